@@ -13,7 +13,7 @@ from frodo_zynq_sim import tools
 INTERPRETERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
 
 
-@pytest.mark.parametrize("page", ["cli.md", "key-files.md", "python.md"])
+@pytest.mark.parametrize("page", ["cli.md", "key-files.md", "usage.md"])
 def test_examples(page, tmp_path):
     text = (ROOT / "docs" / page).read_text()
     examples = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
