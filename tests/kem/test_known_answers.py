@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from frodo_zynq import FrodoError, algorithms, kat
+from tests.kem.rejections import rejections
 from tests.model import ALGORITHMS, Model
 
 SWITCHES = ("shake", "as", "sa", "gen", "sample")
@@ -71,16 +72,20 @@ def test_the_model_agrees_on_random_inputs(open_kem, name, backend):
         ("eFrodoKEM-976-SHAKE", "csim"),
     ],
 )
-def test_altered_ciphertexts_give_the_exact_rejection_secret(open_kem, vectors, name, backend):
-    cases = json.loads((vectors / "kat" / "reject.json").read_text())[name]
+def test_altered_ciphertexts_give_the_exact_rejection_secret(open_kem, name, backend):
     kem, valid = open_kem(name, backend), kat.exchange(open_kem(name, "cpu"))
-    assert cases
-    for case in cases:
-        ct = bytearray([case["fill"]] * len(valid.ct) if "fill" in case else valid.ct)
-        for bit in case.get("flip_bits", []):
-            ct[bit // 8] ^= 0x80 >> bit % 8
-        assert hashlib.sha256(ct).hexdigest() == case["ct_sha256"]
-        assert kem.decaps(valid.sk, ct).hex() == case["ss"], case["case"]
+    cases = rejections(name, valid.sk, valid.ct)
+    assert len({valid.ss, *cases.values()}) == 1 + len(cases) > 10
+    assert [kem.decaps(valid.sk, ct) for ct in cases] == list(cases.values())
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_the_models_rejection_secrets_are_the_reference_codes(open_kem, vectors, name):
+    reference = json.loads((vectors / "kat" / "reject.json").read_text())[name]
+    valid = kat.exchange(open_kem(name, "cpu"))
+    cases = rejections(name, valid.sk, valid.ct)
+    ours = {hashlib.sha256(ct).hexdigest(): ss.hex() for ct, ss in cases.items()}
+    assert ours == {case["ct_sha256"]: case["ss"] for case in reference}
 
 
 @pytest.mark.parametrize("offload", COMBINATIONS)
