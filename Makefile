@@ -5,7 +5,7 @@ JOBS ?= 2
 
 BIN := .venv/bin
 VENV := .venv/installed
-INSTALL := $(BIN)/python -m frodo_zynq_sim.tools
+INSTALL := $(BIN)/python -m frodo_zynq_flow.tools
 PIP := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check
 
 MAKEFLAGS += --no-print-directory
@@ -53,7 +53,7 @@ $(SUITES:%=test-%): test-%: $(VENV)
 $(BIN)/pip:
 	@echo "Creating .venv" >&2
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
-	    PYTHONPATH=host/python:sim $(PYTHON) -m frodo_zynq_sim.tools --apt python3-venv
+	    PYTHONPATH=host/python:flow $(PYTHON) -m frodo_zynq_flow.tools --apt python3-venv
 	@$(PYTHON) -m venv .venv
 
 $(VENV): pyproject.toml requirements/base.txt | $(BIN)/pip

@@ -15,7 +15,8 @@ from frodo_zynq.console import progress, table
 from frodo_zynq.errors import FrodoError, ToolError
 from frodo_zynq.kat import OPERATIONS
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import cache, crates, library, tools
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import crates, library
 from frodo_zynq_sim.a9 import emulator
 
 HERE = Path(__file__).resolve().parent

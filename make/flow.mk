@@ -5,4 +5,4 @@ synth_REQUIREMENTS := flow synth
 
 .PHONY: route
 route: $(VENV) ## Place and route the kernel with nextpnr, with FABRIC and SEED if given
-	@$(BIN)/python -m frodo_zynq_sim.route --fabric "$$FABRIC" --seed "$${SEED:-1}"
+	@$(BIN)/python -m frodo_zynq_flow.route --fabric "$$FABRIC" --seed "$${SEED:-1}"

@@ -18,12 +18,12 @@ proc checked_header {fabric} {
     if {![file executable $::PYTHON]} {
         error "fabric settings need Python: run `make demo` once, or pass a fabric.h"
     }
-    run_python frodo_zynq_sim.fabric_header $fabric "cannot use the fabric \"$fabric\""
+    run_python frodo_zynq_flow.fabric_header $fabric "cannot use the fabric \"$fabric\""
 }
 
 proc lower_with_open_flow {header} {
     if {![file executable $::PYTHON]} {
         error "the open flow is not installed: run `make demo` once, or pass --verilog FILE"
     }
-    run_python frodo_zynq_sim.lower $header "the open flow could not lower the kernel"
+    run_python frodo_zynq_flow.lower $header "the open flow could not lower the kernel"
 }

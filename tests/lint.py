@@ -6,7 +6,7 @@ from pathlib import Path
 
 from frodo_zynq.console import progress
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import tools
+from frodo_zynq_flow import tools
 from tests import tidy
 
 PYTHON = {".py", ".ipynb"}

@@ -6,7 +6,8 @@ from fnmatch import fnmatch
 
 from frodo_zynq import fabrics
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import cache, csim, rtl, tools
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import csim, rtl
 
 FOLDERS = ["hls", "host/include", "host/src", "host/src/cpu", "driver", "sim/dma", "tests/library"]
 COMMON = ["-Wall", "-Wextra", "-D_GNU_SOURCE", *(f"-I{folder}" for folder in FOLDERS)]

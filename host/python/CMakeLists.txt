@@ -28,7 +28,7 @@ set(destination frodo_zynq/source)
 install(FILES ${root}/CMakeLists.txt ${root}/build.tcl
   DESTINATION ${destination} COMPONENT wheel)
 install(FILES ${root}/driver/frodo_uapi.h DESTINATION ${destination}/driver COMPONENT wheel)
-foreach(folder hls host overlay requirements sim)
+foreach(folder flow hls host overlay requirements sim)
   install(DIRECTORY ${root}/${folder} DESTINATION ${destination} COMPONENT wheel
-    REGEX "/(host/(examples|provider|python)|sim/(frodo_zynq_sim|qemu)|__pycache__)$" EXCLUDE)
+    REGEX "/(host/(examples|provider|python)|frodo_zynq_(flow|sim)|sim/qemu|__pycache__)$" EXCLUDE)
 endforeach()

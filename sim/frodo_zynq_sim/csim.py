@@ -8,10 +8,11 @@ from pathlib import Path
 
 from frodo_zynq import fabrics
 from frodo_zynq.errors import FrodoError, InputError, ToolError
-from frodo_zynq.paths import HLS
-from frodo_zynq_sim import amd_headers, cache, native, tools
+from frodo_zynq.paths import HLS, ROOT
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import amd_headers, native
 
-_FALLBACK = native.DMA / "fallback"
+_FALLBACK = ROOT / "flow" / "include"
 _TESTBENCH = HLS / "testbench.cpp"
 # Without the macro, AMD's current headers want MPFR for floating point that we do not use.
 _HEADER_FLAGS = ("-DHLS_NO_XIL_FPO_LIB",)

@@ -6,7 +6,7 @@ from functools import cache as memoize
 from pathlib import Path
 
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import cache, tools
+from frodo_zynq_flow import cache, tools
 
 DMA = ROOT / "sim" / "dma"
 KERNEL_INTERFACE = (DMA / "kernel.h", DMA / "options.h")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from frodo_zynq import fabrics
-from frodo_zynq_sim import cache, native, tools
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import native
 
 TOP = "frodo_kernel"
 
@@ -20,7 +21,7 @@ _FAST_FLAGS = ("-O1",)
 
 def module(fabric: fabrics.FabricLike | None = None, *, trace: bool = False) -> Path:
     """With `trace`, a slower module that accepts the option trace=FILE."""
-    from frodo_zynq_sim.lower import kernel_verilog
+    from frodo_zynq_flow.lower import kernel_verilog
 
     chosen = fabrics.resolve(fabric)
     # Names everything that is missing at once, before the lowering takes its time.

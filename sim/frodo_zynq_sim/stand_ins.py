@@ -11,7 +11,7 @@ from pathlib import Path
 from frodo_zynq import fabrics
 from frodo_zynq.errors import InputError, ToolError
 from frodo_zynq.paths import HLS, ROOT
-from frodo_zynq_sim import cache, tools
+from frodo_zynq_flow import cache, tools
 
 VENDOR = Path("sim", "vendor")
 _DEADLINE_S = 1800

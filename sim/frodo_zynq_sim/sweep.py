@@ -14,7 +14,8 @@ from frodo_zynq.device import Device
 from frodo_zynq.errors import FrodoError
 from frodo_zynq.kem import FrodoKEM
 from frodo_zynq.kernels import SECRET_ROWS, SEED_BYTES, Kernels
-from frodo_zynq_sim import cache, rtl, synth
+from frodo_zynq_flow import cache, synth
+from frodo_zynq_sim import rtl
 
 Point = dict[str, Any]
 

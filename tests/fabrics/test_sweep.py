@@ -9,7 +9,8 @@ import pytest
 
 from frodo_zynq import fabrics
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import sweep, tools
+from frodo_zynq_flow import tools
+from frodo_zynq_sim import sweep
 
 SAVED = {p["fabric"]: p for p in json.loads((ROOT / "notebooks" / "sweep.json").read_text())}
 
@@ -41,7 +42,7 @@ def test_an_impossible_fabric_is_refused_before_any_work(cli):
 def test_the_guide_to_changing_a_kernel(tmp_path):
     guide = (ROOT / "docs" / "experiments.md").read_text().partition("## Changing a kernel")[2]
     steps = re.search(r"```sh\n(.*?)```", guide, re.DOTALL)[1]
-    for folder in ("hls", "host", "sim", "driver", "overlay", "requirements"):
+    for folder in ("flow", "hls", "host", "sim", "driver", "overlay", "requirements"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "CMakeLists.txt", tmp_path)
     (tmp_path / ".venv").symlink_to(ROOT / ".venv")
@@ -49,7 +50,7 @@ def test_the_guide_to_changing_a_kernel(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\nsys.meta_path = [f for f in sys.meta_path if 'editable' not in f.__module__]\n"
     )
-    search = f"{tmp_path}:{tmp_path}/host/python:{tmp_path}/sim"
+    search = f"{tmp_path}:{tmp_path}/host/python:{tmp_path}/flow:{tmp_path}/sim"
     tools.run(["sh", "-ec", steps], cwd=tmp_path, env={"PYTHONPATH": search})
 
     (before,), (after,) = (

@@ -3,8 +3,9 @@
 import random
 from pathlib import Path
 
-from frodo_zynq_sim import cache, csim, rtl, tools
-from frodo_zynq_sim.lower import lower
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_flow.lower import lower
+from frodo_zynq_sim import csim, rtl
 
 CASES = Path(__file__).with_name("cases")
 DRIVER = Path(__file__).with_name("driver.cpp")

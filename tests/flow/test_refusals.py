@@ -2,7 +2,7 @@
 
 import pytest
 
-from frodo_zynq_sim.lower import Refusal, lower
+from frodo_zynq_flow.lower import Refusal, lower
 from tests.flow.harness import CASES
 
 TEMPLATE = """#include "case.h"

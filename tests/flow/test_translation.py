@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from frodo_zynq_sim.lower import lower
+from frodo_zynq_flow.lower import lower
 from tests.flow.harness import CASES, beats, compiled, random_words, run, verilated
 
 STALLS = [(0, 0), (50, 0), (0, 80), (40, 40)]

@@ -8,7 +8,7 @@ import pytest
 
 from frodo_zynq import Device, fabrics
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import tools
+from frodo_zynq_flow import tools
 
 COMPILERS = ("cc", "c++", "gcc", "g++", "as", "ld", "ar", "ranlib", "strip")
 EVERY_SYSTEM_HAS = ("git", "sh", "uname")

@@ -10,7 +10,7 @@ import pytest
 from frodo_zynq import Device, DeviceError, FrodoError, FrodoKEM, InputError, _abi, kat
 from frodo_zynq.commands._options import DEFAULT_ALGORITHM
 from frodo_zynq.paths import HLS, ROOT
-from frodo_zynq_sim import tools
+from frodo_zynq_flow import tools
 
 NAME = "FrodoKEM-640-AES"
 STRUCTURES = {

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from frodo_zynq.errors import InputError, ToolError
-from frodo_zynq_sim import amd_headers, csim, rtl, tools
+from frodo_zynq_flow import tools
+from frodo_zynq_sim import amd_headers, csim, rtl
 
 
 def test_make_csim_runs_the_test_bench_on_headers_of_ones_own():

@@ -5,7 +5,7 @@ import shlex
 import sys
 
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import tools
+from frodo_zynq_flow import tools
 from tests.kernel import wire
 from tests.kernel.kernel import SIMULATIONS, Kernel, keygen, random_product, random_secret
 from tests.kernel.reference import expected_output, sources

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from frodo_zynq import FrodoKEM, PublicKey, SecretKey
-from frodo_zynq_sim import cache, tools
+from frodo_zynq_flow import cache, tools
 from tests.model import ALGORITHMS
 
 ARTIFACT = "org.bouncycastle:bcprov-jdk18on:1.87"

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import tools
+from frodo_zynq_flow import tools
 from tests.library.builds import installed
 
 MANUAL = (ROOT / "docs" / "c-api.md").read_text()

@@ -2,7 +2,8 @@
 
 import functools
 
-from frodo_zynq_sim import library, tools
+from frodo_zynq_flow import tools
+from frodo_zynq_sim import library
 
 XRT_PACKAGES = ("libxrt-dev", "uuid-dev")
 XRT_INCLUDE = "/usr/include/xrt"

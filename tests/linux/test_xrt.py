@@ -12,7 +12,8 @@ import pytest
 
 from frodo_zynq import block_design
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import cache, csim, native, rtl, tools
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import csim, native, rtl
 from tests import model
 from tests.linux.board_tools import XRT_INCLUDE, frodozynq, installed
 

@@ -6,8 +6,9 @@ import pytest
 from frodo_zynq import block_design, fabrics
 from frodo_zynq.overlay import metadata
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import stand_ins, tools
-from frodo_zynq_sim.lower import kernel_verilog
+from frodo_zynq_flow import tools
+from frodo_zynq_flow.lower import kernel_verilog
+from frodo_zynq_sim import stand_ins
 from tests.overlay import hwh
 from tests.overlay.conftest import Checkout
 

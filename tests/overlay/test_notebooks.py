@@ -6,7 +6,8 @@ import matplotlib.pyplot as plt
 import pytest
 
 from frodo_zynq import FrodoOverlay, InputError
-from frodo_zynq_sim import notebooks, tools
+from frodo_zynq_flow import tools
+from frodo_zynq_sim import notebooks
 
 
 def kinds_of_output(notebook):

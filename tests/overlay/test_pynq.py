@@ -25,7 +25,8 @@ from frodo_zynq import (
 )
 from frodo_zynq.overlay import ownership, port
 from frodo_zynq.paths import ROOT
-from frodo_zynq_sim import rtl, stand_ins, tools
+from frodo_zynq_flow import tools
+from frodo_zynq_sim import rtl, stand_ins
 from frodo_zynq_sim.dma import Counter
 from frodo_zynq_sim.pynq_board import SimulatedBoard
 from tests import model

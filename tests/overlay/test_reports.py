@@ -1,8 +1,8 @@
 import pytest
 
 from frodo_zynq import InputError
-from frodo_zynq_sim import vendor_reports
-from frodo_zynq_sim.vendor_reports import Figures
+from frodo_zynq_flow import vendor_reports
+from frodo_zynq_flow.vendor_reports import Figures
 
 # As Vivado lays it out after synthesis, and before 2021 with no column for prohibited sites.
 UTILIZATION = """\

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
-from frodo_zynq_sim import synth
+from frodo_zynq_flow import synth
 
 # A little above what is reached, since ABC's result moves by a percent with any change.
 LIMITS = {"lut": 13_100, "ff": 14_500, "dsp": 32, "bram36": 13, "logic_ns": 5.0}

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from frodo_zynq import fabrics
-from frodo_zynq_sim import synth
+from frodo_zynq_flow import synth
 from tests.kernel import wire
 from tests.kernel.kernel import encryption, random_product
 from tests.kernel.reference import expected_output

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import pytest
 
-from frodo_zynq_sim import route
-from frodo_zynq_sim.route.slices import CARRY, FLIP_FLOP, LUT, SLICE, Cell, Site, anneal
+from frodo_zynq_flow import route
+from frodo_zynq_flow.route.slices import CARRY, FLIP_FLOP, LUT, SLICE, Cell, Site, anneal
 
 SIDE = 8
 SITES = [Site(f"{x},{y}", 2 * x, y, 0, SLICE, {}) for x in range(SIDE) for y in range(SIDE)]

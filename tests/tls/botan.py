@@ -5,7 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from frodo_zynq_sim import cache, crates, tools
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import crates
 
 CRATE = "botan-src", "0.31300.1"
 ARCHIVE = "vendor/Botan-3.13.0.tar.xz"

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from frodo_zynq_sim import tools
-from frodo_zynq_sim.meter.build import build
-from frodo_zynq_sim.meter.site import LOOPBACK, Site
+from frodo_zynq_flow import tools
+from host.examples.meter.build import build
+from host.examples.meter.site import LOOPBACK, Site
 
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1"
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from frodo_zynq_sim import tools
-from frodo_zynq_sim.meter.site import DEADLINE_S, LOOPBACK, read_profile
+from frodo_zynq_flow import tools
+from host.examples.meter.site import DEADLINE_S, LOOPBACK, read_profile
 
 METER_GROUP = "x448_efrodo976shake"
 POINT_SIZES = {"": 0, "x25519": 32, "x448": 56, "p256": 65, "p384": 97, "p521": 133}

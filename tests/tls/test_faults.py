@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from frodo_zynq_sim import tools
-from frodo_zynq_sim.meter.site import LOOPBACK
+from frodo_zynq_flow import tools
+from host.examples.meter.site import LOOPBACK
 from tests.tls.support import attempt, record, send, serve
 
 KILLED = -signal.SIGKILL

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from frodo_zynq_sim import tools
+from frodo_zynq_flow import tools
 from tests.model import Model
 from tests.tls.support import GROUPS, attempt, run
 

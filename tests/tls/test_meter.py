@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from frodo_zynq_sim.meter.site import LOOPBACK, Site
+from host.examples.meter.site import LOOPBACK, Site
 from tests.tls import wire
 from tests.tls.support import (
     BY_NAME,
@@ -38,7 +38,7 @@ def post(body):
 
 
 def test_make_meter():
-    output = run([sys.executable, "-m", "frodo_zynq_sim.meter.demo"], {})
+    output = run([sys.executable, "-m", "host.examples.meter.demo"], {})
     assert f"over TLSv1.3, group {METER_GROUP}" in output
     assert "stored 3 from meter-1" in output
     rows = {line.split()[0]: line.split()[1:] for line in output.splitlines()[-3:]}

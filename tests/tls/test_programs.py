@@ -7,7 +7,7 @@ import pytest
 
 from frodo_zynq.fabrics import resolve
 from frodo_zynq_sim import csim, rtl
-from frodo_zynq_sim.meter.site import LOOPBACK, read_profile
+from host.examples.meter.site import LOOPBACK, read_profile
 from tests.tls import wire
 from tests.tls.support import (
     BY_NAME,

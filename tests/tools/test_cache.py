@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from frodo_zynq_sim import cache
+from frodo_zynq_flow import cache
 
 
 @pytest.fixture(autouse=True)

@@ -136,7 +136,7 @@ def _macro_value(key: str, value: str) -> str:
 
 def _custom(header: str, origin: str) -> Fabric:
     """Gives the header a folder of its own, once the kernel's static_asserts have accepted it."""
-    from frodo_zynq_sim import cache, tools
+    from frodo_zynq_flow import cache, tools
 
     def check(folder: Path) -> None:
         _describe(header, origin, folder)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from frodo_zynq import block_design, device_tree, fabrics
 from frodo_zynq.errors import InputError
-from frodo_zynq_sim import csim, library, rtl, tools
+from frodo_zynq_flow import tools
+from frodo_zynq_sim import csim, library, rtl
 from frodo_zynq_sim.qemu import builds, debian
 
 RAM_BYTES = 256 << 20

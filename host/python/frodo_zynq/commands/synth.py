@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq_sim import synth, vendor_reports
+    from frodo_zynq_flow import synth, vendor_reports
 
     fabric = fabrics.resolve(args.fabric)
     vendor = vendor_reports.read(args.vendor) if args.vendor else []

@@ -37,7 +37,7 @@ def _overlay_class() -> type["FrodoOverlay"]:
             raise DeviceError("pynq is not installed here: source /etc/profile.d/pynq_venv.sh")
         if not IN_CHECKOUT:
             raise DeviceError("the simulated board needs a clone: run `make notebooks` in one")
-        from frodo_zynq_sim import tools
+        from frodo_zynq_flow import tools
 
         tools.requirements("overlay")
     from frodo_zynq.overlay.loader import FrodoOverlay

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from frodo_zynq import fabrics
 from frodo_zynq.paths import HLS, ROOT
-from frodo_zynq_sim import cache
-from frodo_zynq_sim.lower import elaborate, frontend, top_module
-from frodo_zynq_sim.lower.refusal import Refusal
+from frodo_zynq_flow import cache
+from frodo_zynq_flow.lower import elaborate, frontend, top_module
+from frodo_zynq_flow.lower.refusal import Refusal
 
 __all__ = ["TOP", "Refusal", "kernel_verilog", "lower"]
 
 TOP = "frodo_kernel"
-_AXIS_HEADER = ROOT / "sim" / "dma" / "fallback"
+_AXIS_HEADER = ROOT / "flow" / "include"
 
 
 def lower(source: Path, top: str, include_dirs: Sequence[Path] = ()) -> str:

@@ -20,7 +20,7 @@ from pathlib import Path
 from frodo_zynq.console import say
 from frodo_zynq.errors import ToolError
 from frodo_zynq.paths import IN_CHECKOUT, ROOT, cache_root
-from frodo_zynq_sim import cache
+from frodo_zynq_flow import cache
 
 Command = Sequence[str | Path]
 

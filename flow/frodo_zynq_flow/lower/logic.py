@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from frodo_zynq_sim.lower.refusal import Unsupported
+from frodo_zynq_flow.lower.refusal import Unsupported
 
 # Least significant first. 0 and 1 are constants, and negative wires carry a pointer.
 Bits = tuple[int, ...]

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from frodo_zynq_sim.lower.logic import Graph, Node, number
+from frodo_zynq_flow.lower.logic import Graph, Node, number
 
 # Conjunctions are tuples of wires. Diagrams 0 and 1 are false and true.
 Conjunction = tuple[int, ...]

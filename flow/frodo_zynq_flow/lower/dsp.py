@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from frodo_zynq_sim.lower.logic import Bits, Node, constant, resize
+from frodo_zynq_flow.lower.logic import Bits, Node, constant, resize
 
 DSP_LATENCY = 3
 _FACTOR_BITS = (18, 25)

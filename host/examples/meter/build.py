@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from frodo_zynq_sim import cache, library, tools
+from frodo_zynq_flow import cache, tools
+from frodo_zynq_sim import library
 
 
 def build(*cmake_options: str, armhf: bool = False) -> Path:

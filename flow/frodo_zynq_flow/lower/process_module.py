@@ -6,12 +6,12 @@ is stalled, and is evaluated again on new inputs, has had no effect.
 
 from contextlib import suppress
 
-from frodo_zynq_sim.lower import pipeline
-from frodo_zynq_sim.lower.design import Design, Process, Ram, Register, Stream
-from frodo_zynq_sim.lower.dsp import DSP_LATENCY, MultiplyAdd, multiply_adds
-from frodo_zynq_sim.lower.logic import Bits
-from frodo_zynq_sim.lower.pipeline import Station
-from frodo_zynq_sim.lower.refusal import Refusal, Unsupported
+from frodo_zynq_flow.lower import pipeline
+from frodo_zynq_flow.lower.design import Design, Process, Ram, Register, Stream
+from frodo_zynq_flow.lower.dsp import DSP_LATENCY, MultiplyAdd, multiply_adds
+from frodo_zynq_flow.lower.logic import Bits
+from frodo_zynq_flow.lower.pipeline import Station
+from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
 
 CLOCK_PORTS = ("input wire ap_clk", "input wire ap_rst_n")
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from frodo_zynq_sim.lower.conditions import Conjunction, Prover
-from frodo_zynq_sim.lower.llvm import POINTER, Type
-from frodo_zynq_sim.lower.logic import UNDEFINED, Bits, Graph, constant, resize, undefined
-from frodo_zynq_sim.lower.refusal import Unsupported
+from frodo_zynq_flow.lower.conditions import Conjunction, Prover
+from frodo_zynq_flow.lower.llvm import POINTER, Type
+from frodo_zynq_flow.lower.logic import UNDEFINED, Bits, Graph, constant, resize, undefined
+from frodo_zynq_flow.lower.refusal import Unsupported
 
 
 @dataclass(eq=False)

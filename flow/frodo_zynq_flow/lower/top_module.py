@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from frodo_zynq_sim.lower.design import Design, Stream
-from frodo_zynq_sim.lower.process_module import CLOCK_PORTS, build, carried, vector
+from frodo_zynq_flow.lower.design import Design, Stream
+from frodo_zynq_flow.lower.process_module import CLOCK_PORTS, build, carried, vector
 
 _LIBRARY = [Path(__file__).with_name(name) for name in ("fifo.v", "dsp.v")]
 # The widths of the members of ap_axiu<64, 0, 0, 0>. Each starts on a byte.

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from frodo_zynq_sim.lower import llvm
-from frodo_zynq_sim.lower.design import Design, Process, Register, Stream
-from frodo_zynq_sim.lower.interpreter import Interpreter, fixed_number
-from frodo_zynq_sim.lower.logic import UNDEFINED, Bits, Graph, number, undefined
-from frodo_zynq_sim.lower.memory import Cell, Memory, Path, Pointer, Variable
-from frodo_zynq_sim.lower.ram import RamArray
-from frodo_zynq_sim.lower.refusal import Refusal, Unsupported
+from frodo_zynq_flow.lower import llvm
+from frodo_zynq_flow.lower.design import Design, Process, Register, Stream
+from frodo_zynq_flow.lower.interpreter import Interpreter, fixed_number
+from frodo_zynq_flow.lower.logic import UNDEFINED, Bits, Graph, number, undefined
+from frodo_zynq_flow.lower.memory import Cell, Memory, Path, Pointer, Variable
+from frodo_zynq_flow.lower.ram import RamArray
+from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
 
 _RAM_STYLES = ("block", "distributed")
 # Clang guards a static whose initialiser is not a constant expression with this prefix.

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from frodo_zynq import fabrics
 from frodo_zynq.errors import InputError
-from frodo_zynq_sim import cache, synth, tools
-from frodo_zynq_sim.route import nextpnr
+from frodo_zynq_flow import cache, synth, tools
+from frodo_zynq_flow.route import nextpnr
 
 TARGET_MHZ = 100
 DEADLINE_S = 4 * 3600

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from frodo_zynq_sim.lower.refusal import Unsupported
+from frodo_zynq_flow.lower.refusal import Unsupported
 
 _NAME = r'[%@](?:"[^"]*"|[-\w.$]+)'
 _TOKEN = re.compile(rf'{_NAME}|c"[^"]*"|-?\w+|<\{{|\}}>|\S')

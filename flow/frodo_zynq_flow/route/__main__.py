@@ -4,11 +4,11 @@ import argparse
 import sys
 
 from frodo_zynq.errors import FrodoError
-from frodo_zynq_sim.route import TARGET_MHZ, route
+from frodo_zynq_flow.route import TARGET_MHZ, route
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m frodo_zynq_sim.route", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m frodo_zynq_flow.route", description=__doc__)
     parser.add_argument("--fabric", help="a name, the path of a fabric.h, or settings")
     parser.add_argument("--seed", type=int, default=1, help="the placer's seed (default: 1)")
     args = parser.parse_args()

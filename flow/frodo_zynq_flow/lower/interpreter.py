@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from frodo_zynq_sim.lower import llvm
-from frodo_zynq_sim.lower.frontend import INCLUDE
-from frodo_zynq_sim.lower.llvm import Function, Instruction, Operand, Type
-from frodo_zynq_sim.lower.logic import (
+from frodo_zynq_flow.lower import llvm
+from frodo_zynq_flow.lower.frontend import INCLUDE
+from frodo_zynq_flow.lower.llvm import Function, Instruction, Operand, Type
+from frodo_zynq_flow.lower.logic import (
     ARITHMETIC,
     BITWISE,
     Bits,
@@ -22,8 +22,8 @@ from frodo_zynq_sim.lower.logic import (
     signed_number,
     undefined,
 )
-from frodo_zynq_sim.lower.memory import Cell, Index, Memory, Path, Pointer, Variable
-from frodo_zynq_sim.lower.refusal import Refusal, Unsupported
+from frodo_zynq_flow.lower.memory import Cell, Index, Memory, Path, Pointer, Variable
+from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
 
 MAX_CALL_DEPTH = 64
 MAX_LOOP_PASSES = 1 << 16

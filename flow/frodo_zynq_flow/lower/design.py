@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from frodo_zynq_sim.lower.logic import Bits, Graph
+from frodo_zynq_flow.lower.logic import Bits, Graph
 
 DEFAULT_DEPTH = 2
 

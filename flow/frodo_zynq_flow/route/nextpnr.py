@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from frodo_zynq.errors import ToolError
-from frodo_zynq_sim import cache, tools
+from frodo_zynq_flow import cache, tools
 
 PACKAGE = "nextpnr-himbaechel-xilinx"
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"

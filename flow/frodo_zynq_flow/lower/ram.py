@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from frodo_zynq_sim.lower.design import Ram
-from frodo_zynq_sim.lower.llvm import Type
-from frodo_zynq_sim.lower.logic import Bits, constant, resize, undefined
-from frodo_zynq_sim.lower.memory import Cell, Memory, Pointer, Storage, Variable
-from frodo_zynq_sim.lower.refusal import Unsupported
+from frodo_zynq_flow.lower.design import Ram
+from frodo_zynq_flow.lower.llvm import Type
+from frodo_zynq_flow.lower.logic import Bits, constant, resize, undefined
+from frodo_zynq_flow.lower.memory import Cell, Memory, Pointer, Storage, Variable
+from frodo_zynq_flow.lower.refusal import Unsupported
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ import shutil
 import sys
 
 from frodo_zynq.errors import FrodoError
-from frodo_zynq_sim.lower import kernel_verilog
+from frodo_zynq_flow.lower import kernel_verilog
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m frodo_zynq_sim.lower", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m frodo_zynq_flow.lower", description=__doc__)
     parser.add_argument("--fabric", help="a name, the path of a fabric.h, or settings")
     parser.add_argument("--output", help="copy the Verilog to this file")
     args = parser.parse_args()

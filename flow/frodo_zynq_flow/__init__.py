@@ -1,0 +1,1 @@
+"""The compiler: from the kernels' C++ to Verilog, a netlist and a routed design."""
