@@ -13,8 +13,8 @@
 #include <ucontext.h>
 
 #include "frodozynq_port.h"
+#include "kem/steps.h"
 #include "mark.h"
-#include "steps.h"
 
 enum { STACK_BYTES = 64 * 1024, PAINT = 0xA5 };
 enum message { READ, WRITE, WAIT, TO_DEVICE, FROM_DEVICE };

@@ -1,7 +1,7 @@
 /* Planted faults, each of which one of the checks must catch. The linker's --wrap puts them in. */
 #include <string.h>
 
-#include "cpu/cpu.h"
+#include "kem/cpu/cpu.h"
 
 void __wrap_fz_select(uint8_t *out, const uint8_t *if_equal, const uint8_t *otherwise, size_t bytes,
                       uint32_t difference);

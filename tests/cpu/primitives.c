@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "steps.h"
+#include "kem/steps.h"
 
 enum { PAGE = 65536, ROWS = 12, FIRST_ROW = 260, EVERY_ENTRY = 65536, UNAVAILABLE = 77 };
 

@@ -13,7 +13,7 @@ from frodo_zynq.paths import HLS, ROOT
 from frodo_zynq_flow import cache, tools
 from tests import model
 
-SOURCE = ROOT / "host" / "src"
+SOURCE = ROOT / "host" / "src" / "kem"
 ROWS, FIRST_ROW, UNAVAILABLE = 12, 260, 77  # As in primitives.c.
 SETS = [f"FrodoKEM-{n}-SHAKE" for n in model.NOISE]
 SALTED = [name for name in model.ALGORITHMS if not name.startswith("e")]
@@ -44,8 +44,8 @@ TARGETS = [
 def program(build):
     sources = [Path(__file__).with_name("primitives.c"), SOURCE / "params.c"]
     sources += sorted(SOURCE.glob("cpu/*.[cS]"))
-    includes = [HLS, SOURCE, ROOT / "host" / "include"]
-    headers = [header for folder in [*includes, SOURCE / "cpu"] for header in folder.glob("*.h")]
+    includes = [HLS, SOURCE.parent, ROOT / "host" / "include"]
+    headers = [header for folder in includes for header in folder.rglob("*.h")]
     headers.append(SOURCE / "cpu" / "assembly.inc")
     command = [*BUILDS[build], "-Wall", "-Wextra", "-Werror", *(f"-I{i}" for i in includes)]
 

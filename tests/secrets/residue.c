@@ -14,7 +14,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "cpu/cpu.h"
+#include "kem/cpu/cpu.h"
 #include "subject.h"
 
 enum { STACK_BYTES = 131072, HEAP_BYTES = 131072, ALIGNMENT = 64 };

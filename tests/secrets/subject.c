@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device.h"
+#include "device/device.h"
 
 enum { MM2S_LENGTH = 0x28 / 4, S2MM_LENGTH = 0x58 / 4, STATUS = 1, S2MM = 0x30 / 4, IDLE = 2 };
 

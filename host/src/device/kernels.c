@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "job.h"
-#include "kem.h"
+#include "kem/kem.h"
 
 _Static_assert(FZ_MAX_SHAKE_OUTPUT == FZ_MAX_OUTPUT_WORDS * FZ_WORD_BYTES, "one reply's worth");
 _Static_assert((int)FZ_MATRIX_HOST == FZ_SOURCE_HOST && (int)FZ_MATRIX_SHAKE == FZ_SOURCE_SHAKE &&

@@ -1,5 +1,5 @@
 /* Opening and closing an fz_kem. */
-#include "context.h"
+#include "kem/context.h"
 
 #include <stdlib.h>
 

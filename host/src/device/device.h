@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-#include "params.h"
-#include "report.h"
+#include "kem/params.h"
+#include "kem/report.h"
 #include "transport.h"
 
 enum { FZ_ROW_GROUP = 4 /* the CPU makes and multiplies rows of A in multiples of this */ };

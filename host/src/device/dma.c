@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "kem/report.h"
 #include "transport.h"
 
 enum channel { MM2S = 0x00, S2MM = 0x30 };

@@ -1,7 +1,7 @@
 /* The public operations: checks and randomness before kem.c, and wiping after it. */
 #include "context.h"
+#include "device/offload.h"
 #include "kem.h"
-#include "offload.h"
 
 /* How deep a secret can be spilled: by kem.c alone, or by it and the primitives that offload.c
  * calls. The software steps clear their own, much deeper stack. */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report.h"
+#include "kem/report.h"
 
 /* In the order of fz_switch's bits. */
 static const char *const NAMES[] = {"shake", "as", "sa", "gen", "sample"};

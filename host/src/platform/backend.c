@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "device.h"
+#include "device/device.h"
 
 #define LIBRARY_NAME "libfrodozynq"
 #define DEFAULT_FABRIC "z7010"

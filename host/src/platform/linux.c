@@ -1,6 +1,6 @@
 /* Backend `linux`: a job is one ioctl on the kernel module's device. */
-#include "report.h"
-#include "transport.h"
+#include "device/transport.h"
+#include "kem/report.h"
 
 #ifdef __linux__
 

@@ -2,7 +2,7 @@
 #ifndef FZ_PARTITION_H
 #define FZ_PARTITION_H
 
-#include "params.h"
+#include "kem/params.h"
 
 enum fz_switch {
     FZ_OFFLOAD_SHAKE = 1,

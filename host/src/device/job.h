@@ -7,7 +7,7 @@
 #define FZ_JOB_H
 
 #include "device.h"
-#include "steps.h"
+#include "kem/steps.h"
 
 enum {
     FZ_WORD_BYTES = sizeof(uint64_t),

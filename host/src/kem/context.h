@@ -1,8 +1,8 @@
 #ifndef FZ_CONTEXT_H
 #define FZ_CONTEXT_H
 
-#include "device.h"
-#include "partition.h"
+#include "device/device.h"
+#include "device/partition.h"
 #include "random.h"
 
 /* Constant once it is open, and never holds a secret. */
