@@ -16,7 +16,7 @@ _VERILATOR_FLAGS = (
     *("--x-assign", "fast", "--x-initial", "unique"),
     *("--output-split", "0", "--output-split-cfuncs", "500"),
 )
-_FAST_FLAGS = ("-O1",)
+_FAST_FLAGS = ("-O2",)
 
 
 def module(fabric: fabrics.FabricLike | None = None, *, trace: bool = False) -> Path:
