@@ -5,7 +5,7 @@
 namespace frodo_sim {
 namespace {
 
-// docs/dma-model.md gives the sources of these assumptions.
+// docs/experiments.md gives the sources of these assumptions.
 constexpr unsigned START_CYCLES = 40;
 constexpr unsigned READ_GAP_CYCLES = 1;
 

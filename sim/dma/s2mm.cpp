@@ -3,7 +3,7 @@
 namespace frodo_sim {
 namespace {
 
-// docs/dma-model.md gives the sources of these assumptions.
+// docs/experiments.md gives the sources of these assumptions.
 constexpr size_t FIFO_BEATS = 16;
 constexpr size_t UNARMED_BEATS = 4;
 constexpr unsigned WRITE_GAP_CYCLES = 5;

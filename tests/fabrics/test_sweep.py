@@ -40,7 +40,7 @@ def test_an_impossible_fabric_is_refused_before_any_work(cli):
 
 
 def test_the_guide_to_changing_a_kernel(tmp_path):
-    guide = (ROOT / "docs" / "experiments.md").read_text().partition("## Changing a kernel")[2]
+    guide = (ROOT / "docs" / "architecture.md").read_text().partition("## Changing a kernel")[2]
     steps = re.search(r"```sh\n(.*?)```", guide, re.DOTALL)[1]
     for folder in ("flow", "hls", "host", "sim", "driver", "overlay", "requirements"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

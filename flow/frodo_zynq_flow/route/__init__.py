@@ -1,7 +1,7 @@
 """Places and routes the netlist that `frodo-zynq synth` reports.
 
 nextpnr packs, routes and times it, and anneal.cpp places it. The clock is nextpnr's estimate for
-the kernel alone on the part, and leaves out the DSPs' delays.
+the accelerator alone on the part, and leaves out the paths to and from DSPs and RAMB36s.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Keys with their algorithm, and the files that hold them. See docs/key-files.md."""
+"""Keys with their algorithm, and the files that hold them. See docs/usage.md."""
 
 import base64
 import binascii

@@ -27,7 +27,7 @@ class Costs:
         return microseconds / 1000
 
 
-# docs/software.md gives the reason for each.
+# docs/performance.md gives the reason for each.
 LOW = Costs(cycles_per_instruction=1, us_per_job=5, ns_per_byte=2)
 HIGH = Costs(cycles_per_instruction=2, us_per_job=40, ns_per_byte=8)
 
