@@ -7,7 +7,11 @@ BIN := .venv/bin
 VENV := .venv/installed
 INSTALL := $(BIN)/python -m frodo_zynq_flow.tools
 PIP := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check
+TIMES := build/times
+TIME_TABLE := BEGIN {row = "%-16s %8s %8s\n"; printf row, "", "wall s", "CPU s"} \
+    {printf row, $$1, $$2, $$3 + $$4; cpu += $$3 + $$4} END {printf row, "all", wall, cpu}
 
+SHELL := bash
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := help
 .PHONY: help demo test check lint format clean
@@ -16,6 +20,7 @@ SUITES :=
 SLOW_SUITES :=
 CHECK_TESTS :=
 include $(sort $(wildcard make/*.mk))
+QUICK_SUITES := $(filter-out $(SLOW_SUITES),$(SUITES))
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / {printf "  make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -24,12 +29,17 @@ help: ## List these targets
 demo: $(VENV) ## Run a key exchange through the simulated accelerator
 	@$(BIN)/frodo-zynq demo
 
-# The slow suites start first, so that no core is left idle at the end.
-test: $(VENV) ## Run the linters and every suite, JOBS at a time
+# The slow ones start first, so that no core is left idle at the end.
+test: ORDER = $(SLOW_SUITES:%=test-%) lint $(QUICK_SUITES:%=test-%)
+test: $(VENV) ## Run the linters and every suite, JOBS at a time, and print what each took
 	@echo "Running $(JOBS) suites at a time; each one's output appears when it ends." >&2
 	@echo "They install any missing tool with pip, or with apt-get (sudo unless you are root)." >&2
-	@$(MAKE) --keep-going --jobs=$(JOBS) --output-sync=target \
-	    $(addprefix test-,$(SLOW_SUITES) $(filter-out $(SLOW_SUITES),$(SUITES))) lint
+	@mkdir -p $(dir $(TIMES)) && : > $(TIMES)
+	@$(MAKE) --keep-going --jobs=$(JOBS) --output-sync=target $(ORDER:%=timed-%); \
+	    status=$$?; awk -v wall=$$SECONDS '$(TIME_TABLE)' $(TIMES); exit $$status
+
+timed-%:
+	@TIMEFORMAT='$* %0R %0U %0S'; { time $(MAKE) $* 2>&9; } 9>&2 2>> $(TIMES)
 
 check: $(VENV) ## Run the quick linters and tests
 	@$(BIN)/python -m tests.lint --quick
