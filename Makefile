@@ -13,6 +13,8 @@ TIME_TABLE := BEGIN {row = "%-16s %8s %8s\n"; printf row, "", "wall s", "CPU s"}
 
 SHELL := bash
 MAKEFLAGS += --no-print-directory
+# pip compiles nothing here, so without bytecode every Python would compile all its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
 .DEFAULT_GOAL := help
 .PHONY: help demo test check lint format clean
 
