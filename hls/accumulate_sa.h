@@ -33,7 +33,7 @@ inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_w
     const bool complete = at.last_pass() && at.column_part() == COLUMN_PARTS - 1;
     const int address = at.word_index.to_int() * ROW_PARTS + at.row_part();
 
-    sa_words result = {{}, STEP_ROWS, at.ends_order()};
+    sa_words result = {{}, STEP_ROWS};
 #pragma HLS ARRAY_PARTITION variable = result.data complete
 sa_rows:
     for (int row = 0; row < STEP_ROWS; row++) {

@@ -6,7 +6,7 @@
 // A command with the fields that its operation ignores set to nothing.
 struct command {
     bool ends, identifies, hashes, samples, loads, multiplies, left_product; // the operation
-    bool sampled, keeps, generates;
+    bool checks, sampled, keeps, generates, matrix_row;
     bool shake256, has_domain;
     uint8_t domain;
     set_id set;
@@ -26,7 +26,8 @@ inline command decode(word w) {
 #pragma HLS INLINE
     const uint32_t op = fz_get(w, FZ_COMMAND_OP);
     command c = {};
-    c.ends = op == FZ_OP_END;
+    c.checks = op == FZ_OP_CHECKED_END;
+    c.ends = op == FZ_OP_END || c.checks;
     c.identifies = op == FZ_OP_IDENTIFY;
     c.hashes = op == FZ_OP_SHAKE;
     c.samples = op == FZ_OP_SAMPLE;
@@ -37,6 +38,7 @@ inline command decode(word w) {
     c.keeps = c.sampled && fz_get(w, FZ_COMMAND_KEEP) != 0;
     c.source = c.multiplies ? fz_get(w, FZ_COMMAND_SOURCE) : 0;
     c.generates = c.source != FZ_SOURCE_HOST;
+    c.matrix_row = fz_get(w, FZ_COMMAND_MATRIX_ROW) != 0;
     c.shake256 = fz_get(w, FZ_COMMAND_SHAKE256) != 0;
     c.has_domain = fz_get(w, FZ_COMMAND_HAS_DOMAIN) != 0;
     c.domain = static_cast<uint8_t>(fz_get(w, FZ_COMMAND_DOMAIN));
@@ -136,6 +138,7 @@ inline word identity_word(ap_uint<2> index) {
     constexpr word NAME_END = name_word(1);
     const word fields =
         fz_put(FZ_IDENTITY_LANES, LANES) | fz_put(FZ_IDENTITY_MULTIPLIERS, MULTIPLIERS) |
-        fz_put(FZ_IDENTITY_SOURCES, SOURCES) | fz_put(FZ_IDENTITY_USES_DSP, USE_DSP ? 1 : 0);
+        fz_put(FZ_IDENTITY_SOURCES, SOURCES) | fz_put(FZ_IDENTITY_USES_DSP, USE_DSP ? 1 : 0) |
+        fz_put(FZ_IDENTITY_CHECKS, 1);
     return index == 0 ? fields : index == 1 ? NAME_START : NAME_END;
 }

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "command.h"
-#include "frodo_kernel.h"
 
 enum class phase : uint8_t {
     RESET,
@@ -57,6 +56,25 @@ inline route route_of(const command &c) {
     return {c.sampled, !operand, operand || c.keeps, c.set};
 }
 
+inline hash_order hash_order_of(const command &c) {
+#pragma HLS INLINE
+    const fz_activity activity = c.sampled      ? FZ_ACTIVITY_NOISE
+                                 : c.matrix_row ? FZ_ACTIVITY_MATRIX
+                                                : FZ_ACTIVITY_HASH;
+    return {c.chained * 8 + c.size,
+            c.has_domain,
+            c.domain,
+            {c.shake256, c.count, route_of(c), activity}};
+}
+
+inline reply_order reply_order_of(const command &c, const extent &e) {
+#pragma HLS INLINE
+    const int from = !c.multiplies    ? reply_order::SAMPLER
+                     : c.left_product ? reply_order::SA
+                                      : reply_order::AS;
+    return {from, e.output_words};
+}
+
 inline bool uses_multiplier(const command &c) {
 #pragma HLS INLINE
     return c.multiplies || c.loads || c.keeps;
@@ -81,13 +99,13 @@ inline void record(const command &c, const extent &e, control_state &s) {
     }
 }
 
-static void control(hls::stream<axis_beat> &request, hls::stream<hash_order> &hash_orders,
+static void control(hls::stream<request_word> &request, hls::stream<hash_order> &hash_orders,
                     hls::stream<word> &message, hls::stream<routed_word> &payload,
                     hls::stream<matrix_order> &matrix_orders, hls::stream<word> &seed,
                     hls::stream<multiplier_order> &multiplier_orders,
-                    hls::stream<job_outcome> &outcomes, hls::stream<token> &receiving,
-                    hls::stream<reply_word> &digest, hls::stream<token> &queued,
-                    hls::stream<token> &wiped, hls::stream<token> &sent,
+                    hls::stream<reply_order> &reply_orders, hls::stream<job_outcome> &outcomes,
+                    hls::stream<token> &receiving, hls::stream<digest_word> &digest,
+                    hls::stream<token> &queued, hls::stream<token> &wiped, hls::stream<token> &sent,
                     hls::stream<token> &closed) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
@@ -116,30 +134,30 @@ static void control(hls::stream<axis_beat> &request, hls::stream<hash_order> &ha
     }
     bool secret_too_big = false;
 
-    axis_beat beat = {};
+    request_word beat = {};
     const bool has_beat = wants_beat && !ended && request.read_nb(beat);
-    const word data = has_beat ? beat.data.to_uint64() : 0;
+    const word data = has_beat ? beat.data : 0;
     if (has_beat) {
         receiving.write(true);
-        s.request_ended = beat.last != 0;
-        if (beat.keep != 0xFF) {
+        s.request_ended = beat.last;
+        if (!beat.whole) {
             s.fail(FZ_WIRE_TRUNCATED);
         }
-        secret_too_big =
-            now == phase::FEED && c.loads && !is_secret_in_range(beat.data.to_uint64());
+        secret_too_big = now == phase::FEED && c.loads && !is_secret_in_range(beat.data);
     }
     s.secret_too_big = secret_too_big;
 
-    reply_word digest_word = {};
-    const bool has_digest = digest.read_nb(digest_word);
+    digest_word digested = {};
+    const bool has_digest = digest.read_nb(digested);
     const bool chains = has_digest && c.hashes && s.job.chain_words < FZ_CHAIN_WORDS;
-    const word own = c.identifies ? identity_word(feed.own_index) : chain[feed.own_index];
+    const word chained = chain[feed.own_index];
+    const word own = c.identifies ? identity_word(feed.own_index) : chained;
 keep_chain:
     for (int i = 0; i < FZ_CHAIN_WORDS; i++) {
         if (now == phase::WIPE) {
             chain[i] = 0;
         } else if (chains && s.job.chain_words == i) {
-            chain[i] = digest_word.data;
+            chain[i] = digested.data;
         }
     }
     const job_state job = s.job;
@@ -202,13 +220,13 @@ keep_chain:
             break;
         }
         if (c.hashes) {
-            hash_orders.write({c.chained * 8 + c.size,
-                               c.has_domain,
-                               c.domain,
-                               {c.shake256, c.count, route_of(c)}});
+            hash_orders.write(hash_order_of(c));
         }
         if (c.generates) {
             matrix_orders.write(multiplier_order_of(c, e).matrix);
+        }
+        if (!c.loads) {
+            reply_orders.write(reply_order_of(c, e));
         }
         record(c, e, s);
         s.now = feed.words_left == 0 ? phase::AWAIT_OUTPUT : phase::FEED;
@@ -234,8 +252,7 @@ keep_chain:
         }
         break;
     case phase::AWAIT_OUTPUT:
-        s.now =
-            (has_digest && digest_word.last) || noise_done || product_done ? phase::COMMAND : now;
+        s.now = (has_digest && digested.last) || noise_done || product_done ? phase::COMMAND : now;
         break;
     case phase::DISCARD:
         s.now = ended ? phase::WIPE : now;
@@ -248,7 +265,11 @@ keep_chain:
         break;
     case phase::CLOSE:
         if (s.in_job) {
-            outcomes.write({s.status, tag, job.promised + FZ_TRAILER_WORDS});
+            const bool checked = c.checks && !failed;
+            const bool crowded = job.promised == FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS;
+            const reply_length closing = FZ_TRAILER_WORDS + (checked && !crowded ? 1 : 0);
+            reply_orders.write({reply_order::TRAILER, closing});
+            outcomes.write({s.status, tag, job.promised + closing, checked, crowded});
         }
         s = {s.in_job ? phase::AWAIT_TRAILER : phase::HEADER,
              false,

@@ -2,14 +2,14 @@
 // processes report each cycle of work with a token.
 #pragma once
 
-#include "shake_unit.h"
+#include "messages.h"
 
 struct cycle_counts {
     uint32_t of[FZ_ACTIVITIES];
     uint32_t total;
 };
 
-inline word trailer_word(ap_uint<2> index, const job_outcome &outcome, const cycle_counts &cycles) {
+inline word trailer_at(ap_uint<2> index, const job_outcome &outcome, const cycle_counts &cycles) {
 #pragma HLS INLINE
     static_assert(FZ_ACTIVITIES == 2 * FZ_TRAILER_WORDS - 3, "the counts must fill the trailer");
     const word opening = fz_put(FZ_TRAILER_STATUS, outcome.status.to_uint()) |
@@ -27,7 +27,8 @@ inline word trailer_word(ap_uint<2> index, const job_outcome &outcome, const cyc
 static void count_cycles(hls::stream<token> &receiving, hls::stream<activity_id> &rounds,
                          hls::stream<token> &sampling, hls::stream<token> &multiplying,
                          hls::stream<token> &sending, hls::stream<job_outcome> &outcomes,
-                         hls::stream<reply_word> &trailer, hls::stream<token> &closed) {
+                         hls::stream<word> &request_sums, hls::stream<trailer_word> &trailer,
+                         hls::stream<token> &closed) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     static bool running = false;
@@ -35,6 +36,7 @@ static void count_cycles(hls::stream<token> &receiving, hls::stream<activity_id>
 #pragma HLS reset variable = running
 #pragma HLS reset variable = closing
     static job_outcome outcome;
+    static word request_sum;
     static ap_uint<2> index;
     static cycle_counts cycles;
 #pragma HLS ARRAY_PARTITION variable = cycles.of complete
@@ -55,12 +57,17 @@ static void count_cycles(hls::stream<token> &receiving, hls::stream<activity_id>
 
     const bool counts = running;
     const bool last = index == FZ_TRAILER_WORDS - 1;
+    const bool is_check = outcome.checked && (!outcome.crowded || index == FZ_CROWDED_CHECK_WORD);
+    const word next = is_check ? request_sum : trailer_at(index, outcome, cycles);
     if (!closing) {
         running = running || receives;
-        closing = outcomes.read_nb(outcome);
+        const bool has_sum = !request_sums.empty();
+        closing = has_sum && outcomes.read_nb(outcome);
+        request_sum = closing ? request_sums.read() : 0;
         index = 0;
-    } else if (trailer.write_nb({trailer_word(index, outcome, cycles), last})) {
-        index++;
+    } else if (trailer.write_nb({next, is_check})) {
+        index += is_check && !outcome.crowded ? 0 : 1;
+        outcome.checked = outcome.checked && !is_check;
         running = closing = !last;
         if (last) {
             closed.write(true);

@@ -1,12 +1,14 @@
 // The accelerator: free-running processes joined by streams.
 //
-//              +-> pad -> shake_unit -+           +--------------------------------+
-//              |    ^                 v           |                                v
-//  request -> control ----------> sampler --------+-> multiplier -> serialise -> send_reply ->
-//  reply
-//              |    |                       lane 0        ^                        ^
-//              +-> deal_rows -> keccak_lane x (N - 1) ----+                   count_cycles
-//                         +---> aes_lanes or trivium_lanes +
+//  request -> receive_request
+//                    |
+//          +---------+
+//          | +-> pad -> shake_unit -+           +--------------------------------+
+//          v |    ^                 v           |                                v
+//         control ------------> sampler --------+-> multiplier -> serialise -> send_reply -> reply
+//            |    |                       lane 0        ^                        ^
+//            +-> deal_rows -> keccak_lane x (N - 1) ----+                   count_cycles
+//                       +---> aes_lanes or trivium_lanes +
 //
 // Back to control lead a SHAKE's first words, and a token when a command, wipe or job is done.
 #include "frodo_kernel.h"
@@ -18,6 +20,7 @@
 #include "keccak_lane.h"
 #include "multiplier.h"
 #include "pad.h"
+#include "receive_request.h"
 #include "sampler.h"
 #include "send_reply.h"
 #include "serialise.h"
@@ -84,7 +87,8 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     static hls::stream<as_words> as_finished;
     static hls::stream<sa_words> sa_finished;
     static hls::stream<job_outcome> outcomes;
-    static hls::stream<reply_word> trailer;
+    static hls::stream<word> request_sums;
+    static hls::stream<trailer_word> trailer;
     static hls::stream<token> queued;
     static hls::stream<token> wiped;
     static hls::stream<token> sent;
@@ -97,6 +101,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = as_finished depth = 1
 #pragma HLS STREAM variable = sa_finished depth = 1
 #pragma HLS STREAM variable = outcomes depth = 1
+#pragma HLS STREAM variable = request_sums depth = 1
 #pragma HLS STREAM variable = trailer depth = 1
 #pragma HLS STREAM variable = queued depth = 1
 #pragma HLS STREAM variable = wiped depth = 1
@@ -104,12 +109,14 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = closed depth = 1
 
     // A word a cycle.
+    static hls::stream<request_word> received;
     static hls::stream<padded_word> padded;
     static hls::stream<routed_word> payload;
     static hls::stream<routed_word> squeezed;
-    static hls::stream<reply_word> digest;
-    static hls::stream<reply_word> as_product;
-    static hls::stream<reply_word> sa_product;
+    static hls::stream<digest_word> digest;
+    static hls::stream<word> as_product;
+    static hls::stream<word> sa_product;
+#pragma HLS STREAM variable = received depth = 2
 #pragma HLS STREAM variable = padded depth = 2
 #pragma HLS STREAM variable = payload depth = 2
 #pragma HLS STREAM variable = squeezed depth = 2
@@ -126,7 +133,9 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 
     // SHAKE128 squeezes faster than the DMA writes. The surplus leaves while A is generated.
     static hls::stream<word> sampled;
+    static hls::stream<reply_order> reply_orders;
 #pragma HLS STREAM variable = sampled depth = 512
+#pragma HLS STREAM variable = reply_orders depth = 8
 
     // A token for each cycle of work.
     static hls::stream<token> receiving;
@@ -140,8 +149,9 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = multiplying depth = 2
 #pragma HLS STREAM variable = sending depth = 2
 
-    control(request, hash_orders, message, payload, matrix_orders, seed, multiplier_orders,
-            outcomes, receiving, digest, queued, wiped, sent, closed);
+    receive_request(request, received, request_sums);
+    control(received, hash_orders, message, payload, matrix_orders, seed, multiplier_orders,
+            reply_orders, outcomes, receiving, digest, queued, wiped, sent, closed);
     deal_rows(matrix_orders, seed, requests);
     pad(hash_orders, message, requests[0], padded);
     shake_unit(padded, squeezed, rounds);
@@ -151,6 +161,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     multiplier(multiplier_orders, rows, as_finished, sa_finished, wiped, multiplying);
     serialise<multiplier_order::AS>(as_finished, as_product);
     serialise<multiplier_order::SA>(sa_finished, sa_product);
-    send_reply(sampled, as_product, sa_product, trailer, reply, sending, sent);
-    count_cycles(receiving, rounds, sampling, multiplying, sending, outcomes, trailer, closed);
+    send_reply(reply_orders, sampled, as_product, sa_product, trailer, reply, sending, sent);
+    count_cycles(receiving, rounds, sampling, multiplying, sending, outcomes, request_sums, trailer,
+                 closed);
 }

@@ -2,7 +2,7 @@
 /* The wire protocol, shared by the kernel, the library and the driver. See docs/protocol.md.
  *
  *   request = header, { command, payload }, END        in little-endian 64-bit words
- *   reply   = { each command's output }, trailer
+ *   reply   = { each command's output }, [check], trailer
  */
 #ifndef FRODO_PROTOCOL_H
 #define FRODO_PROTOCOL_H
@@ -20,8 +20,9 @@ enum {
     FZ_MAX_REPLY_WORDS = 8192,    /* trailer included; the kernel never sends more */
     FZ_IDENTITY_WORDS = 3,        /* the FZ_IDENTITY fields, then the name padded with NULs */
     FZ_TRAILER_WORDS = 4,
-    FZ_SEED_WORDS = 2,  /* seedA */
-    FZ_CHAIN_WORDS = 8, /* how much of a SHAKE's output the next command can start from */
+    FZ_CROWDED_CHECK_WORD = 2, /* of the trailer, if the output leaves the check no room */
+    FZ_SEED_WORDS = 2,         /* seedA */
+    FZ_CHAIN_WORDS = 8,        /* how much of a SHAKE's output the next command can start from */
     FZ_SECRET_ROWS = 8,
     FZ_SECRET_LIMIT = 12 /* the largest magnitude of a secret's entry */
 };
@@ -44,7 +45,16 @@ enum fz_op {
     FZ_OP_AS = 6,
     /* S' times the first COUNT rows of A. The secret has COUNT to n columns.
      * Output: for each group of four columns, one word from each of the 8 rows. */
-    FZ_OP_SA = 7
+    FZ_OP_SA = 7,
+    /* As END, and if the job succeeds, its output is followed by
+     * fz_check_step(the output's sum, the whole request's sum). Only with FZ_IDENTITY_CHECKS. */
+    FZ_OP_CHECKED_END = 8,
+
+    /* Whole operations for SET, SOURCE and EPHEMERAL, only with FZ_IDENTITY_KEM. The parts are the
+     * specification's bytes, in the order in which they are needed or ready. */
+    FZ_OP_KEYGEN = 9,  /* seedSE, z -> seedA, S^T, b, pkh */
+    FZ_OP_ENCAPS = 10, /* pk, mu, salt -> ct, ss */
+    FZ_OP_DECAPS = 11  /* ct, pkh, pk, s -> ss. It uses up a secret, which is the key's S^T. */
 };
 
 enum fz_set { FZ_SET_640, FZ_SET_976, FZ_SET_1344 };
@@ -95,6 +105,8 @@ enum fz_field {
     FZ_COMMAND_KEEP = FZ_FIELD(15, 1), /* the noise's first 8n entries also become the secret */
     FZ_COMMAND_DOMAIN = FZ_FIELD(16, 8),
     FZ_COMMAND_CHAINED = FZ_FIELD(24, 4), /* leading output words of the job's last plain SHAKE */
+    FZ_COMMAND_EPHEMERAL = FZ_FIELD(28, 1),
+    FZ_COMMAND_MATRIX_ROW = FZ_FIELD(29, 1), /* this SHAKE's cycles count as the matrix's */
     FZ_COMMAND_SIZE = FZ_FIELD(32, 16),
     FZ_COMMAND_COUNT = FZ_FIELD(48, 16), /* at least 1 */
 
@@ -102,6 +114,8 @@ enum fz_field {
     FZ_IDENTITY_MULTIPLIERS = FZ_FIELD(8, 8), /* multiply-adds a cycle in each lane */
     FZ_IDENTITY_SOURCES = FZ_FIELD(16, 8),    /* one bit for each fz_source */
     FZ_IDENTITY_USES_DSP = FZ_FIELD(24, 1),
+    FZ_IDENTITY_CHECKS = FZ_FIELD(25, 1),
+    FZ_IDENTITY_KEM = FZ_FIELD(26, 1),
 
     /* The trailer's first word. Its upper half and the next two words hold a 32-bit cycle count
      * for each fz_activity, in order. */
@@ -124,6 +138,16 @@ static inline uint32_t fz_get(uint64_t word, enum fz_field field) {
 
 static inline uint64_t fz_put(enum fz_field field, uint64_t value) {
     return (value & fz_field_mask(field)) << (field >> 8);
+}
+
+/* A sum is a CRC-64 that starts from zero: the last 64 bits of r, for the words' bits b, where
+ * r[t] = b[t] ^ r[t - FZ_CHECK_NEAR] ^ r[t - FZ_CHECK_FAR] ^ r[t - 64]. That polynomial is 1 + x
+ * times a primitive one, and so sparse that neither side needs a table. */
+enum { FZ_CHECK_NEAR = 32, FZ_CHECK_FAR = 45 };
+
+static inline uint64_t fz_check_step(uint64_t sum, uint64_t word) {
+    const uint64_t fed = word ^ sum ^ sum >> (64 - FZ_CHECK_NEAR) ^ sum >> (64 - FZ_CHECK_FAR);
+    return fed ^ fed << FZ_CHECK_NEAR ^ fed << FZ_CHECK_FAR;
 }
 
 static inline uint32_t fz_activity_cycles(const uint64_t *trailer, enum fz_activity activity) {

@@ -14,6 +14,7 @@ using status_code = ap_uint<3>;
 using row_count = ap_uint<bits_for(FZ_MAX_N + LANES)>;
 using row_length = ap_uint<bits_for(MAX_ROW_WORDS)>;
 using reply_length = ap_uint<bits_for(FZ_MAX_REPLY_WORDS)>;
+using activity_id = ap_uint<bits_for(FZ_ACTIVITIES)>;
 using token = bool; // only its arrival matters
 
 inline entry entry_of(word w, int index) {
@@ -30,6 +31,12 @@ inline row_length row_words(set_id set) {
 #pragma HLS INLINE
     return FZ_SET_N[set == FZ_SET_640 ? 0 : set == FZ_SET_976 ? 1 : 2] / WORD_ENTRIES;
 }
+
+struct request_word {
+    word data;
+    bool whole; // TKEEP is all ones
+    bool last;
+};
 
 // What the sampler does with a word.
 struct route {
@@ -49,6 +56,7 @@ struct squeeze_order {
     bool shake256;
     reply_length words;
     route path;
+    activity_id activity;
 };
 
 struct hash_order {
@@ -88,18 +96,30 @@ template <int WORDS>
 struct product_words {
     word data[WORDS];
     ap_uint<bits_for(WORDS)> count;
-    bool last;
 };
 using as_words = product_words<LANES * FZ_SECRET_ROWS / WORD_ENTRIES>;
 using sa_words = product_words<STEP_ROWS>;
 
-struct reply_word {
+struct digest_word {
     word data;
     bool last; // of its command
+};
+
+struct reply_order {
+    enum : uint8_t { SAMPLER, AS, SA, TRAILER };
+    ap_uint<2> from;
+    reply_length words;
+};
+
+struct trailer_word {
+    word data;
+    bool is_check; // `data` is the request's sum, which send_reply joins with its own
 };
 
 struct job_outcome {
     status_code status;
     uint16_t tag;
     reply_length words;
+    bool checked;
+    bool crowded; // the output has left the check no word of its own
 };

@@ -65,7 +65,7 @@ static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
     } else if (has_request) {
         request = requests.read();
         row_words_left = ROW_MESSAGE_WORDS;
-        squeeze = {false, request.words, {false, false, true, 0}};
+        squeeze = {false, request.words, {false, false, true, 0}, FZ_ACTIVITY_MATRIX};
     }
     if (sends) {
         padded.write(out);

@@ -30,7 +30,7 @@ sample_entries:
 }
 
 static void sampler(hls::stream<routed_word> &payload, hls::stream<routed_word> &squeezed,
-                    hls::stream<word> &replies, hls::stream<reply_word> &digest,
+                    hls::stream<word> &replies, hls::stream<digest_word> &digest,
                     hls::stream<word> &operands, hls::stream<token> &queued,
                     hls::stream<token> &sampling) {
 #pragma HLS INLINE off

@@ -73,15 +73,15 @@ secret_rows:
         small line[LINE_COLUMNS];
 #pragma HLS ARRAY_PARTITION variable = line complete
         for (int slot = 0; slot < LINE_WORDS; slot++) {
-            small_word *bank = banks[row * LINE_WORDS + slot];
-            const uint32_t stored = loads || wipes ? 0 : bank[address].to_uint();
+            const unsigned bank = row * LINE_WORDS + slot;
+            const uint32_t stored = loads || wipes ? 0 : banks[bank][address].to_uint();
             for (int i = 0; i < WORD_ENTRIES; i++) {
                 line[slot * WORD_ENTRIES + i] = stored >> SMALL_BITS * i;
             }
             const bool chosen =
                 loaded_row % STEP_ROWS == row && at.column.offset == slot * WORD_ENTRIES;
             if (wipes || (loads && chosen)) {
-                bank[address] = written;
+                banks[bank][address] = written;
             }
         }
         for (int group = 0; group < LANE_GROUPS; group++) {

@@ -1,42 +1,52 @@
-// Puts the reply on the AXI stream. Noise may still be queued when the next command starts, so it
-// goes first; control waits until a product has been sent.
+// Puts the reply on the AXI stream, and sums it as it leaves. Control says how many words to take
+// from which stream, so the order of the reply depends on no process's latency.
 #pragma once
 
 #include "frodo_kernel.h"
 #include "messages.h"
 
-static void send_reply(hls::stream<word> &sampled, hls::stream<reply_word> &as_product,
-                       hls::stream<reply_word> &sa_product, hls::stream<reply_word> &trailer,
-                       hls::stream<axis_beat> &reply, hls::stream<token> &sending,
-                       hls::stream<token> &sent) {
+static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &sampled,
+                       hls::stream<word> &as_product, hls::stream<word> &sa_product,
+                       hls::stream<trailer_word> &trailer, hls::stream<axis_beat> &reply,
+                       hls::stream<token> &sending, hls::stream<token> &sent) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
 #pragma HLS LATENCY min = 1 max = 1
-    static bool closing = false; // the next job must not overtake the rest of a trailer
-#pragma HLS reset variable = closing
+    static bool busy = false;
+    static word sum = 0;
+#pragma HLS reset variable = busy
+#pragma HLS reset variable = sum
+    static reply_order order;
 
-    const bool has_sampled = !sampled.empty();
-    const bool has_as = !as_product.empty();
-    const bool has_sa = !sa_product.empty();
-    const bool has_trailer = !trailer.empty();
-    const bool is_output = !closing && (has_sampled || has_as || has_sa);
-    if (!is_output && !has_trailer) {
+    const reply_order now = order;
+    const bool closes = now.from == reply_order::TRAILER;
+    const bool ends = now.words == 1;
+    trailer_word next = {};
+    const bool sends = busy && (closes                             ? trailer.read_nb(next)
+                                : now.from == reply_order::SAMPLER ? sampled.read_nb(next.data)
+                                : now.from == reply_order::AS      ? as_product.read_nb(next.data)
+                                                                   : sa_product.read_nb(next.data));
+    if (!busy || (sends && ends)) {
+        busy = orders.read_nb(order);
+    } else if (sends) {
+        order.words--;
+    }
+    if (!sends) {
         return;
     }
-    const reply_word next = !is_output    ? trailer.read()
-                            : has_sampled ? reply_word{sampled.read(), false}
-                            : has_as      ? as_product.read()
-                                          : sa_product.read();
-    closing = !is_output && !next.last;
 
+    const word so_far = fz_check_step(sum, next.data);
+    if (!closes || ends) {
+        sum = closes ? 0 : so_far;
+    }
     axis_beat beat = {};
-    beat.data = next.data;
+    beat.data = next.is_check ? so_far : next.data;
     beat.keep = 0xFF;
     beat.strb = 0xFF;
-    beat.last = !is_output && next.last ? 1 : 0;
+    beat.last = closes && ends ? 1 : 0;
     reply.write(beat);
     sending.write(true);
-    if (is_output && next.last) {
+    if (ends && !closes && now.from != reply_order::SAMPLER) {
         sent.write(true);
     }
 }

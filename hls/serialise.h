@@ -5,7 +5,7 @@
 
 // ID tells apart the statics of two instances that have the same width.
 template <int ID, int WORDS>
-void serialise(hls::stream<product_words<WORDS>> &finished, hls::stream<reply_word> &replies) {
+void serialise(hls::stream<product_words<WORDS>> &finished, hls::stream<word> &replies) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     static bool busy = false;
@@ -16,7 +16,7 @@ void serialise(hls::stream<product_words<WORDS>> &finished, hls::stream<reply_wo
 
     const bool ends = next + 1 == held.count;
     if (busy) {
-        replies.write({held.data[WORDS > 1 ? next.to_int() : 0], held.last && ends});
+        replies.write(held.data[WORDS > 1 ? next.to_int() : 0]);
     }
     if (busy && !ends) {
         next++;

@@ -3,13 +3,6 @@
 
 #include "sponge.h"
 
-using activity_id = ap_uint<bits_for(FZ_ACTIVITIES)>;
-
-inline activity_id activity_of(const route &path) {
-#pragma HLS INLINE
-    return path.sampled ? FZ_ACTIVITY_NOISE : path.to_reply ? FZ_ACTIVITY_HASH : FZ_ACTIVITY_MATRIX;
-}
-
 static void shake_unit(hls::stream<padded_word> &message, hls::stream<routed_word> &squeezed,
                        hls::stream<activity_id> &rounds) {
 #pragma HLS INLINE off
@@ -43,7 +36,7 @@ offer_block:
         squeezed.write({output.data, order.path, output.last});
     }
     if (action.permute) {
-        rounds.write(activity_of(order.path));
+        rounds.write(order.activity);
     }
 
     padded_word next = {};

@@ -75,8 +75,8 @@ inline void sponge_execute(const sponge_action &action, const sponge_input &inpu
     }
     if (action.restart) {
     empty_state:
-        for (word &lane : data.state) {
-            lane = 0;
+        for (int i = 0; i < KECCAK_WORDS; i++) {
+            data.state[i] = 0;
         }
     }
 }

@@ -33,9 +33,9 @@ class Kernel(Bench):
         assert self.dma.count(Counter.VIOLATIONS) == 0
         return reply
 
-    def check(self, *commands):
+    def check(self, *commands, end=wire.END):
         """Runs a job that must succeed, and compares its reply with the reference."""
-        request = wire.job(*commands)
+        request = wire.job(*commands, end=end)
         expected = expected_output(self.fabric, request)
         assert expected is not None
         reply = self.run(request)

@@ -8,6 +8,7 @@ from tests.kernel.wire import FZ, MAX_OUTPUT_WORDS, SETS, entries, get, put
 
 OPS = {value: name[3:].lower() for name, value in FZ.items() if name.startswith("OP_")}
 SOURCES = {value: name[7:].lower() for name, value in FZ.items() if name.startswith("SOURCE_")}
+ENDS = FZ["OP_END"], FZ["OP_CHECKED_END"]
 ROWS = FZ["SECRET_ROWS"]
 
 
@@ -35,6 +36,19 @@ def generated(n, seed, source, rows):
     return model.matrix_a(n, seed, source, rows)
 
 
+def checksum(data, before=0):
+    """The CRC as the protocol defines it, a bit at a time."""
+    last_64 = before
+    for bit in np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little").tolist():
+        fed_back = last_64 ^ last_64 >> 64 - FZ["CHECK_NEAR"] ^ last_64 >> 64 - FZ["CHECK_FAR"]
+        last_64 = last_64 >> 1 | (bit ^ fed_back & 1) << 63
+    return last_64
+
+
+def check_word(request, output):
+    return checksum(checksum(request).to_bytes(8, "little"), checksum(output)).to_bytes(8, "little")
+
+
 def _require(condition):
     if not condition:
         raise RefusedError
@@ -43,7 +57,7 @@ def _require(condition):
 class _Job:
     def __init__(self, fabric, request):
         self.fabric = fabric
-        self.rest = request
+        self.request = self.rest = request
         self.chain = b""
         self.held = None
 
@@ -51,11 +65,13 @@ class _Job:
         header = get("HEADER", self.take(1))
         _require((header["magic"], header["version"]) == (FZ["WIRE_MAGIC"], FZ["WIRE_VERSION"]))
         output = b""
-        while (fields := get("COMMAND", self.take(1)))["op"] != FZ["OP_END"]:
-            _require(fields["op"] in OPS)
-            output += getattr(self, f"do_{OPS[fields['op']]}")(fields)
+        while (fields := get("COMMAND", self.take(1)))["op"] not in ENDS:
+            _require(hasattr(self, action := f"do_{OPS.get(fields['op'])}"))
+            output += getattr(self, action)(fields)
             _require(len(output) <= 8 * MAX_OUTPUT_WORDS)
         _require(not self.rest)
+        if fields["op"] == FZ["OP_CHECKED_END"] and len(output) < 8 * MAX_OUTPUT_WORDS:
+            output += check_word(self.request, output)
         return output
 
     def take(self, words):
@@ -91,6 +107,7 @@ class _Job:
             multipliers=fabric.multipliers,
             sources=sum(1 << FZ[f"SOURCE_{name.upper()}"] for name in sources(fabric)),
             uses_dsp=fabric.dsp,
+            checks=1,
         )
         return (abilities + fabric.name.encode()).ljust(8 * FZ["IDENTITY_WORDS"], b"\0")
 

@@ -65,6 +65,8 @@ def test_each_kind_of_work_has_its_counter(rtl, rng):
 
     assert computing(wire.IDENTIFY) == (0, 0, 0)
     assert computing(wire.shake(bytes(168 * 9), 1)) == (0, 0, pytest.approx(10 * ROUNDS, abs=10))
+    row = computing(wire.shake(bytes(18), 160, matrix_row=1))
+    assert row == (pytest.approx(8 * ROUNDS, abs=2), 0, 0)
     matrix, noise, hashing = computing(wire.sample(640, bytes(800)))
     assert (matrix, noise, hashing) == (0, pytest.approx(100, abs=2), 0)
     matrix, noise, hashing = computing(*random_product(rng, "AS", 640, 16, rtl.fabric.generator))

@@ -40,7 +40,7 @@ def refusals(generator):
             bytes(8 * 500),
         ],
         "UNKNOWN_OP": [
-            job(wire.put("COMMAND", op=op, count=1)) for op in (0, FZ["OP_SA"] + 1, 0x81, 0xFF)
+            job(wire.put("COMMAND", op=op, count=1)) for op in (0, FZ["OP_DECAPS"] + 1, 0x81, 0xFF)
         ],
         "OUT_OF_RANGE": [
             job(wire.shake(b"", 0)),

@@ -9,7 +9,7 @@ from frodo_zynq_flow import tools
 from tests.kernel import wire
 from tests.kernel.kernel import SIMULATIONS, Kernel, keygen, random_product, random_secret
 from tests.kernel.reference import expected_output, sources
-from tests.kernel.wire import END, IDENTIFY, SETS, header
+from tests.kernel.wire import CHECKED_END, END, IDENTIFY, SETS, header
 
 FUZZ_CASES = 150
 # AMD's ap_int extends a sign by shifting a negative value, so that one check is left out.
@@ -42,7 +42,8 @@ def random_commands(rng, fabric):
 def random_request(rng, fabric):
     """A plausible job, most often with one thing wrong with it."""
     commands = [c for _ in range(rng.randint(1, 3)) for c in random_commands(rng, fabric)]
-    parts = [bytearray(part) for part in (header(rng.getrandbits(16)), *commands, END)]
+    end = rng.choice([END, CHECKED_END])
+    parts = [bytearray(part) for part in (header(rng.getrandbits(16)), *commands, end)]
     victim = rng.choice(parts)
     match rng.randrange(8):
         case 0 | 1 | 2:

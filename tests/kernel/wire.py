@@ -61,11 +61,12 @@ def command(op, payload=b"", **fields):
 
 
 END = command("END")
+CHECKED_END = command("CHECKED_END")
 IDENTIFY = command("IDENTIFY")
 
 
-def job(*commands):
-    return header() + b"".join(commands) + END
+def job(*commands, end=END):
+    return header() + b"".join(commands) + end
 
 
 def entries(matrix):
