@@ -8,6 +8,7 @@ import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from frodo_zynq import commands
 from frodo_zynq.console import say
@@ -16,7 +17,22 @@ from frodo_zynq.errors import FrodoError
 _KILLED_BY_SIGNAL = 128
 
 
-def build_parser() -> argparse.ArgumentParser:
+def _commands(wanted: str) -> dict[str, str]:
+    """Each command's module. One of our own starts without importing the tools."""
+    own = _modules(commands)
+    if wanted in own:
+        return {wanted: own[wanted]}
+    for package in importlib.metadata.entry_points(group=commands.__name__):
+        own |= _modules(package.load())
+    return own
+
+
+def _modules(package: ModuleType) -> dict[str, str]:
+    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
+    return {name: f"{package.__name__}.{name}" for name in names if not name.startswith("_")}
+
+
+def build_parser(wanted: str = "") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="frodo-zynq",
         description="FrodoKEM on a Zynq-7000's fabric, on its simulation, or in software.",
@@ -25,10 +41,8 @@ def build_parser() -> argparse.ArgumentParser:
     version = importlib.metadata.version("frodo-zynq")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for _, name, _ in pkgutil.iter_modules(commands.__path__):
-        if name.startswith("_"):
-            continue
-        module = importlib.import_module(f"{commands.__name__}.{name}")
+    for name, path in sorted(_commands(wanted).items()):
+        module = importlib.import_module(path)
         text = module.__doc__ or ""
         command = subparsers.add_parser(
             name, help=text.partition("\n")[0], description=text, allow_abbrev=False
@@ -39,7 +53,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    args = build_parser(*words[:1]).parse_args(words)
     try:
         status: int = args.run(args)
         sys.stdout.flush()

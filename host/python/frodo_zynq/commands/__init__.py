@@ -5,6 +5,7 @@ Its docstring is the help text, and it defines two functions:
     def configure(parser: argparse.ArgumentParser) -> None
     def run(args: argparse.Namespace) -> int        # the exit status
 
-Every module is imported on every start, so import anything heavy inside `run`.
+Other packages of commands register under the entry point `frodo_zynq.commands`.
+`--help` imports every module, so import anything heavy inside `run`.
 A FrodoError or an OSError reaches the user as one line.
 """

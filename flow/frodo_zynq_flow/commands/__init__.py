@@ -1,0 +1,1 @@
+"""The compiler's commands, in the form of `frodo_zynq.commands`."""

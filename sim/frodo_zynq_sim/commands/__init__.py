@@ -1,0 +1,1 @@
+"""The simulators' commands, in the form of `frodo_zynq.commands`."""
