@@ -6,6 +6,8 @@ JOBS ?= 2
 BIN := .venv/bin
 VENV := .venv/installed
 INSTALL := $(BIN)/python -m frodo_zynq_flow.tools
+# What the library's simulated backends need. It never runs apt itself.
+SIMULATION_APT := build-essential cmake verilator clang-19
 PIP := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check
 TIMES := build/times
 TIME_TABLE := BEGIN {row = "%-16s %8s %8s\n"; printf row, "", "wall s", "CPU s"} \
@@ -48,7 +50,7 @@ check: $(VENV) ## Run the quick linters and tests
 	@$(INSTALL) --requirements test
 	$(BIN)/pytest --quiet $(CHECK_TESTS) $(ARGS)
 
-lint: $(VENV) ## Run ruff, mypy, clang-format and clang-tidy, on FILES if given
+lint: $(VENV) ## Run the linters, on FILES if given
 	@$(BIN)/python -m tests.lint $(FILES)
 
 format: $(VENV) ## Format the sources, or FILES if given

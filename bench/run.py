@@ -6,13 +6,12 @@ wolfSSL is under the GPL. It is fetched from its crate into the cache, and is ne
 import argparse
 import platform
 import statistics
-import sys
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 from frodo_zynq.console import progress, table
-from frodo_zynq.errors import FrodoError, ToolError
+from frodo_zynq.errors import ToolError
 from frodo_zynq.kat import OPERATIONS
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import cache, tools
@@ -120,7 +119,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with tools.as_program():
         main()
-    except FrodoError as error:
-        sys.exit(f"bench: {error}")

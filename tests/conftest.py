@@ -5,9 +5,15 @@ from typing import NamedTuple
 
 import pytest
 
-from frodo_zynq import algorithms
+from frodo_zynq import algorithms, plugins
 from frodo_zynq.cli import main
 from frodo_zynq.paths import ROOT
+
+
+@pytest.fixture(scope="session", autouse=True)
+def install_missing_tools():
+    with plugins.allowing_apt():
+        yield
 
 
 @pytest.fixture(scope="session")

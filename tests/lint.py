@@ -41,6 +41,7 @@ def findings(files, fix, quick):
         typed = [file for file in python if file.suffix == ".py" and file.parts[0] != "tests"]
         if typed and not fix:
             yield "mypy", complaint(tools.program("mypy"), *typed)
+            yield "import-linter", complaint(tools.program("lint-imports"), "--no-cache")
     if c:
         mode = ["-i"] if fix else ["--dry-run", "--Werror"]
         yield "clang-format", complaint(tools.program("clang-format-19"), *mode, *c)
@@ -70,4 +71,5 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tools.as_program():
+        sys.exit(main())

@@ -1,7 +1,8 @@
 """Finds and runs outside tools.
 
 In a checkout, a missing tool is installed on first use, after saying so. Anywhere else, or with
-FRODO_ZYNQ_NO_INSTALL set, the error names what to install.
+FRODO_ZYNQ_NO_INSTALL set, the error names what to install. Only our own programs use apt: see
+`as_program`.
 """
 
 import argparse
@@ -14,11 +15,13 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from frodo_zynq import plugins
 from frodo_zynq.console import say
-from frodo_zynq.errors import ToolError
+from frodo_zynq.errors import FrodoError, ToolError
 from frodo_zynq.paths import IN_CHECKOUT, ROOT, cache_root
 from frodo_zynq_flow import cache
 
@@ -30,6 +33,16 @@ _PIN = re.compile(r"^([A-Za-z0-9_.-]+)(?:\[.*\])?==([^\s;#]+)(.*)$", re.MULTILIN
 _NO_DEPENDENCIES = "# no-deps"
 _APT_LOCK = "apt.lock"
 _PIP_LOCK = Path(sys.prefix, "pip.lock")
+
+
+@contextmanager
+def as_program() -> Iterator[None]:
+    """For the body of a program: it may install with apt, and an error ends it with a message."""
+    try:
+        with plugins.allowing_apt():
+            yield
+    except (FrodoError, OSError) as error:
+        sys.exit(str(error))
 
 
 def attempt(
@@ -162,7 +175,7 @@ def _missing_debian(packages: Sequence[str]) -> list[str]:
 
 def _install_debian(packages: Sequence[str]) -> None:
     as_root = [] if os.geteuid() == 0 else ["sudo"]
-    if not (_may_install() and all(map(find, ["apt-get", *as_root]))):
+    if not (plugins.may_run_apt and _may_install() and all(map(find, ["apt-get", *as_root]))):
         raise ToolError(
             f"missing system packages: on Debian or Ubuntu, run "
             f"`sudo apt-get install {shlex.join(packages)}`"
@@ -184,11 +197,9 @@ def main() -> None:
     parser.add_argument("--apt", nargs="*", default=[], metavar="PACKAGE")
     parser.add_argument("--requirements", nargs="*", default=[], metavar="AREA")
     args = parser.parse_args()
-    try:
+    with as_program():
         apt(*args.apt)
         requirements(*args.requirements)
-    except ToolError as error:
-        sys.exit(str(error))
 
 
 if __name__ == "__main__":

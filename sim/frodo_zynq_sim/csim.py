@@ -3,11 +3,10 @@
 import argparse
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 from frodo_zynq import fabrics
-from frodo_zynq.errors import FrodoError, InputError, ToolError
+from frodo_zynq.errors import InputError, ToolError
 from frodo_zynq.paths import HLS, ROOT
 from frodo_zynq_flow import cache, tools
 from frodo_zynq_sim import amd_headers, native
@@ -93,10 +92,8 @@ def _adapter() -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Build and run the kernel's C test bench.")
     parser.add_argument("fabric", nargs="?", help="a name, a fabric.h or settings")
-    try:
+    with tools.as_program():
         program = testbench(parser.parse_args().fabric or None)
-    except FrodoError as error:
-        sys.exit(str(error))
     os.execv(program, (program,))
 
 

@@ -46,6 +46,26 @@ def test_a_checkout_installs_after_saying_so(tmp_path, monkeypatch, capfd, user,
     assert (tmp_path / "log").read_text().splitlines() == steps
 
 
+@pytest.mark.parametrize(
+    ("program", "runs_apt"),
+    [
+        (["-c", "import frodo_zynq; frodo_zynq.FrodoKEM(backend='cpu')"], False),
+        (["-c", "import frodo_zynq; frodo_zynq.Device('csim', 'lanes=1')"], False),
+        (["-m", "frodo_zynq", "info"], True),
+        (["-m", "frodo_zynq_sim.lower"], True),
+    ],
+)
+def test_only_our_programs_run_apt(tmp_path, program, runs_apt):
+    for name in ("sudo", "env", "apt-get", "dpkg-query"):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho {name} $* >> {tmp_path}/log; exit 1\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "log").touch()
+    bare = {"PATH": str(tmp_path), "FRODO_ZYNQ_CACHE": str(tmp_path), "FRODO_ZYNQ_NO_INSTALL": ""}
+    result = tools.attempt([sys.executable, *program], env=bare)
+    assert ("apt-get" in (tmp_path / "log").read_text()) == runs_apt
+    assert ("run `sudo apt-get install" in result.stderr) != runs_apt
+
+
 def test_a_program_is_not_used_while_another_process_installs(tmp_path, monkeypatch):
     monkeypatch.setenv("FRODO_ZYNQ_CACHE", str(tmp_path))
     monkeypatch.delenv("FRODO_ZYNQ_NO_INSTALL")

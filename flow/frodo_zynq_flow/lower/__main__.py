@@ -2,9 +2,8 @@
 
 import argparse
 import shutil
-import sys
 
-from frodo_zynq.errors import FrodoError
+from frodo_zynq_flow import tools
 from frodo_zynq_flow.lower import kernel_verilog
 
 
@@ -13,11 +12,9 @@ def main() -> None:
     parser.add_argument("--fabric", help="a name, the path of a fabric.h, or settings")
     parser.add_argument("--output", help="copy the Verilog to this file")
     args = parser.parse_args()
-    try:
+    with tools.as_program():
         verilog = kernel_verilog(args.fabric)
         print(shutil.copyfile(verilog, args.output) if args.output else verilog)
-    except (FrodoError, OSError) as error:
-        sys.exit(str(error))
 
 
 if __name__ == "__main__":

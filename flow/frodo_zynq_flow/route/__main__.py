@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from frodo_zynq.errors import FrodoError
+from frodo_zynq_flow import tools
 from frodo_zynq_flow.route import TARGET_MHZ, route
 
 
@@ -12,10 +12,8 @@ def main() -> None:
     parser.add_argument("--fabric", help="a name, the path of a fabric.h, or settings")
     parser.add_argument("--seed", type=int, default=1, help="the placer's seed (default: 1)")
     args = parser.parse_args()
-    try:
+    with tools.as_program():
         routed = route(args.fabric or None, args.seed)
-    except FrodoError as error:
-        sys.exit(str(error))
     print(f"Routed by nextpnr at {routed.mhz:.1f} MHz. The critical path is in {routed.log}")
     if routed.mhz < TARGET_MHZ:
         sys.exit(f"That is below {TARGET_MHZ} MHz.")

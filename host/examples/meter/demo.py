@@ -1,12 +1,10 @@
 """A meter takes readings during an outage, then delivers them with its KEM on the fabric."""
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
 
 from frodo_zynq.console import styled, table
-from frodo_zynq.errors import FrodoError
 from frodo_zynq.fabrics import resolve
 from frodo_zynq_flow import tools
 from frodo_zynq_sim import rtl
@@ -59,12 +57,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fabric", default="z7010")
     args = parser.parse_args()
-    try:
+    with tools.as_program():
         fabric = resolve(args.fabric)
         with tempfile.TemporaryDirectory() as folder:
             show(Site(Path(folder), build()), fabric.name, rtl.module(fabric))
-    except FrodoError as error:
-        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from frodo_zynq.errors import FrodoError, ToolError
+from frodo_zynq.errors import ToolError
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
 from host.examples.meter.build import build
@@ -104,14 +104,11 @@ def main() -> None:
     if args.crowd:
         print(crowd(Path(args.crowd[0]), int(args.crowd[1]), args.rounds))
         return
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            site = Site(Path(folder), build())
-            site.certify("server", LOOPBACK)
-            site.certify("meter", *meter_names())
-            print(measure(site, args.rounds))
-    except FrodoError as error:
-        sys.exit(str(error))
+    with tools.as_program(), tempfile.TemporaryDirectory() as folder:
+        site = Site(Path(folder), build())
+        site.certify("server", LOOPBACK)
+        site.certify("meter", *meter_names())
+        print(measure(site, args.rounds))
 
 
 if __name__ == "__main__":

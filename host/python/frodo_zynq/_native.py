@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from frodo_zynq import _abi
+from frodo_zynq import _abi, plugins
 from frodo_zynq._abi import Status
 from frodo_zynq.errors import DeviceError, DeviceTimeoutError, FrodoError, InputError
 from frodo_zynq.paths import IN_CHECKOUT, PACKAGE
@@ -35,9 +35,7 @@ def library_path() -> Path:
         return Path(chosen)
     if not IN_CHECKOUT:
         return PACKAGED / "libfrodozynq.so"
-    from frodo_zynq_sim import library
-
-    return library.shared()
+    return Path(plugins.load("library")())
 
 
 @functools.cache

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from frodo_zynq import commands
+from frodo_zynq import commands, plugins
 from frodo_zynq.console import say
 from frodo_zynq.errors import FrodoError
 
@@ -56,7 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     args = build_parser(*words[:1]).parse_args(words)
     try:
-        status: int = args.run(args)
+        with plugins.allowing_apt():
+            status: int = args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _KILLED_BY_SIGNAL + signal.SIGINT

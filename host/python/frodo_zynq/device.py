@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from frodo_zynq import _abi, _native, fabrics
+from frodo_zynq import _abi, _native, fabrics, plugins
 from frodo_zynq.errors import DeviceError, FrodoError, InputError
 from frodo_zynq.profiles import Profile
 
@@ -143,11 +143,8 @@ def _module(backend: str, fabric: fabrics.Fabric, traced: bool) -> Path:
     packaged = _native.PACKAGED / f"libfrodozynq-{backend}-{fabric.name}.so"
     if packaged.exists() and fabric == fabrics.resolve(fabric.name):
         return packaged
-    from frodo_zynq_sim import csim, rtl
-
-    if backend == "csim":
-        return csim.module(fabric)
-    return rtl.module(fabric, trace=traced)
+    build = plugins.load(backend)
+    return Path(build(fabric, trace=True) if traced else build(fabric))
 
 
 def _describe(info: _abi.DeviceInfo) -> DeviceInfo:

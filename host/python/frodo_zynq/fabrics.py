@@ -2,10 +2,10 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from frodo_zynq import files
+from frodo_zynq import files, plugins
 from frodo_zynq.errors import InputError
 from frodo_zynq.paths import HLS
 
@@ -28,7 +28,6 @@ _WORD = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
 _NUMBER = r"0|[1-9][0-9]{0,5}"
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(.*?)\s*$", re.MULTILINE)
-_FAILED_ASSERTION = re.compile(r"static.assert(?:ion)? failed(?: due to requirement '.*')?:? (.*)")
 
 
 @dataclass(frozen=True)
@@ -135,21 +134,5 @@ def _macro_value(key: str, value: str) -> str:
 
 
 def _custom(header: str, origin: str) -> Fabric:
-    """Gives the header a folder of its own, once the kernel's static_asserts have accepted it."""
-    from frodo_zynq_flow import cache, tools
-
-    def check(folder: Path) -> None:
-        _describe(header, origin, folder)
-        (folder / HEADER).write_text(header, encoding="utf-8")
-        command: tools.Command = [tools.cxx(), "-std=c++14", "-fsyntax-only", "-xc++"]
-        sources = [f"-I{folder}", f"-I{HLS}", str(HLS / "config.h")]
-        result = tools.attempt([*command, *sources], env={"LC_ALL": "C"})
-        if failed := _FAILED_ASSERTION.search(result.stderr):
-            raise InputError(f"fabric {origin} is impossible: " + failed[1].strip('"'))
-        if result.returncode:
-            cause = result.stderr.partition("error: ")[2].partition("\n")[0]
-            raise InputError(f"fabric {origin} does not compile: {cause}")
-
-    return _describe(
-        header, origin, cache.build("fabric", [header, *sorted(HLS.glob("*.h"))], check)
-    )
+    described = _describe(header, origin, Path())
+    return replace(described, include=plugins.load("fabric")(header, origin))

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from frodo_zynq import fabrics
-from frodo_zynq.errors import FrodoError
+from frodo_zynq_flow import tools
 from frodo_zynq_sim.qemu.machine import SERVER_ADDRESS, Machine
 
 
@@ -40,10 +40,8 @@ def main() -> None:
     )
     args = parser.parse_args()
     files = {f"/opt/{path.resolve().name}": path for path in args.file}
-    try:
+    with tools.as_program():
         sys.exit(shell(Machine(args.backend, args.fabric, files, args.server_port)))
-    except FrodoError as error:
-        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from collections import Counter
 from contextlib import AbstractContextManager
 from typing import Any
 
-from frodo_zynq import fabrics, files
+from frodo_zynq import fabrics, files, plugins
 from frodo_zynq.algorithm import find
 from frodo_zynq.commands import _options, _views
 from frodo_zynq.console import say, table
@@ -106,8 +106,7 @@ def _open(args: argparse.Namespace) -> AbstractContextManager[Device]:
 
 
 def _add_a9(kem: FrodoKEM, args: argparse.Namespace, operations: Operations) -> str:
-    from frodo_zynq_sim import a9
-
+    a9 = plugins.load("a9")
     fabric = args.fabric or fabrics.DEFAULT
     for name, host in a9.profile(kem.algorithm.name, fabric, args.offload, kem.backend).items():
         operations[name] |= {
@@ -115,7 +114,7 @@ def _add_a9(kem: FrodoKEM, args: argparse.Namespace, operations: Operations) -> 
             "host_instructions_by_step": host.steps,
             "estimated_latency_ms": host.latency_ms,
         }
-    return a9.ASSUMPTIONS
+    return str(a9.ASSUMPTIONS)
 
 
 def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) -> list[str]:

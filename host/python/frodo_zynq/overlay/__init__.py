@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from frodo_zynq import plugins
 from frodo_zynq.device import Device
 from frodo_zynq.errors import DeviceError
 from frodo_zynq.overlay import ownership
@@ -37,9 +38,7 @@ def _overlay_class() -> type["FrodoOverlay"]:
             raise DeviceError("pynq is not installed here: source /etc/profile.d/pynq_venv.sh")
         if not IN_CHECKOUT:
             raise DeviceError("the simulated board needs a clone: run `make notebooks` in one")
-        from frodo_zynq_flow import tools
-
-        tools.requirements("overlay")
+        plugins.load("requirements")("overlay")
     from frodo_zynq.overlay.loader import FrodoOverlay
 
     return FrodoOverlay

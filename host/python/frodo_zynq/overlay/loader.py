@@ -9,6 +9,7 @@ from typing import Any
 
 import pynq
 
+from frodo_zynq import plugins
 from frodo_zynq.algorithm import Algorithm
 from frodo_zynq.console import say
 from frodo_zynq.device import Device, DeviceInfo
@@ -168,9 +169,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
 
 def _find_device() -> Any:
     if not ownership.on_a_board():
-        from frodo_zynq_sim import pynq_board
-
-        return pynq_board.active()
+        return plugins.load("board")()
     try:
         return pynq.Device.active_device
     except RuntimeError:
