@@ -11,8 +11,7 @@ from pathlib import Path
 
 from frodo_zynq import fabrics
 from frodo_zynq.errors import InputError
-from frodo_zynq_flow import cache, synth, tools
-from frodo_zynq_flow.route import nextpnr
+from frodo_zynq_flow import cache, synth, tools, unstable
 
 TARGET_MHZ = 100
 DEADLINE_S = 4 * 3600
@@ -43,7 +42,7 @@ def route(fabric: fabrics.FabricLike | None = None, seed: int = 1) -> Routed:
     resolved = fabrics.resolve(fabric)
     if _PACKAGE not in resolved.part.lower():
         raise InputError(f"routing knows the pins of the {_PACKAGE} only, not {resolved.part}")
-    program = nextpnr.command(synth.device_of(resolved))
+    program = unstable.nextpnr(synth.device_of(resolved))
     netlist = synth.synthesise(resolved).netlist
     options = ["--device", resolved.part.lower(), "--seed", str(seed), *_OPTIONS]
     inputs: list[cache.Input] = [netlist, _FOLDER, *options]
