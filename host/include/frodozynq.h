@@ -38,7 +38,9 @@ typedef enum fz_status {
     FZ_ERROR_PROTOCOL = 11, /* a malformed or stale reply, or another protocol version */
     FZ_ERROR_REJECTED = 12, /* the fabric refused the request */
     FZ_ERROR_FAULT = 13,    /* a self-test or the verification of a new key pair failed */
-    FZ_ERROR_INTERRUPTED = 14
+    FZ_ERROR_INTERRUPTED = 14,
+    FZ_ERROR_FORMAT = 15, /* the data does not hold the key or ciphertext that was asked for */
+    FZ_ERROR_FILE = 16    /* the system could not read or write a file */
 } fz_status;
 
 FZ_API const char *fz_strerror(fz_status status);

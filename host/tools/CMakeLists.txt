@@ -1,4 +1,4 @@
-add_executable(frodozynq_tool exchange.c frodozynq.c json.c)
+add_executable(frodozynq_tool exchange.c frodozynq.c json.c key_commands.c)
 target_link_libraries(frodozynq_tool PRIVATE frodozynq)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(frodozynq_tool PROPERTIES

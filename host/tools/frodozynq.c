@@ -1,24 +1,37 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The self-test and the profile, for boards without Python. */
+/* The self-test, the profile and key files, for boards without Python. */
+#include <fcntl.h>
 #include <getopt.h>
-#include <stdbool.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "exchange.h"
 #include "json.h"
+#include "key_commands.h"
 
 enum { EXIT_USAGE = 2, MAX_TIMEOUT_S = 86400 };
 
 static const char USAGE[] =
     "usage: frodozynq selftest|profile|partitions [option]...\n"
+    "       frodozynq keygen --pk FILE --sk FILE [option]...\n"
+    "       frodozynq encaps --pk FILE --ct FILE --ss FILE [option]...\n"
+    "       frodozynq decaps --sk FILE --ct FILE --ss FILE [option]...\n"
     "\n"
     "  selftest        check the first official answer of every algorithm, or of --alg\n"
     "  profile         print what `frodo-zynq profile --json` prints\n"
     "  partitions      print a list of those: each subset of shake,as,sa, and then all\n"
+    "  keygen          make a public and a secret key\n"
+    "  encaps          make a shared secret, and a ciphertext for a key or certificate\n"
+    "  decaps          recover the shared secret from a ciphertext\n"
     "\n"
-    "  --alg NAME      [e]FrodoKEM-{640,976,1344}-{SHAKE,AES} (default: FrodoKEM-976-SHAKE)\n"
+    "  --force         overwrite existing files\n"
+    "  --format NAME   keygen: pem, der, raw or hex (default: pem)\n"
+    "  --verify        keygen: make the pair again in software, to catch a fault\n"
+    "  --alg NAME      [e]FrodoKEM-{640,976,1344}-{SHAKE,AES}\n"
+    "                  (default: the key's, or else FrodoKEM-976-SHAKE)\n"
     "  --backend NAME  auto, cpu, linux, xrt, csim or rtl (default: auto)\n"
     "  --fabric NAME   the fabric to expect, or to simulate\n"
     "  --offload LIST  all, none, or some of shake,as,sa,gen,sample (default: all)\n"
@@ -33,27 +46,31 @@ static const char *const PARTITIONS[] = {
 };
 enum { PARTITION_COUNT = sizeof PARTITIONS / sizeof PARTITIONS[0] };
 
-struct request {
-    const char *algorithm;
-    fz_config config;
-};
-
 struct run {
     fz_kem *kem;
     fz_report opening;
     struct exchange exchange;
 };
 
-static bool fail(const char *message) {
-    fprintf(stderr, "frodozynq: %s\n", message);
+bool fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("frodozynq: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
     return false;
 }
 
-static _Noreturn void usage_error(const char *message) {
-    if (message != NULL)
-        fail(message);
+static _Noreturn void exit_with_hint(void) {
     fputs("Try 'frodozynq --help'.\n", stderr);
     exit(EXIT_USAGE);
+}
+
+#define usage_error(...) (fail(__VA_ARGS__), exit_with_hint())
+
+static bool flush_output(void) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) || fail("cannot write to standard output");
 }
 
 /* Returns NULL, or what went wrong. The caller closes `run->kem` either way. */
@@ -93,7 +110,7 @@ static bool profile(const struct request *request) {
         putchar('\n');
     }
     fz_close(run.kem);
-    return failure == NULL || fail(failure);
+    return failure == NULL || fail("%s", failure);
 }
 
 /* Everything runs before anything is printed, so that a failure leaves no half of a list. */
@@ -114,7 +131,7 @@ static bool partitions(const struct request *request) {
         fz_close(runs[i].kem);
     }
     if (failure != NULL)
-        return fail(failure);
+        return fail("%s", failure);
     puts("]");
     return true;
 }
@@ -127,22 +144,53 @@ static uint32_t parse_timeout_ms(const char *text) {
     return (uint32_t)seconds * 1000;
 }
 
-static void parse_options(struct request *request, int argc, char **argv) {
-    static const struct option options[] = {
-        {"alg", required_argument, NULL, 'a'},
-        {"backend", required_argument, NULL, 'b'},
-        {"fabric", required_argument, NULL, 'f'},
-        {"offload", required_argument, NULL, 'o'},
-        {"module", required_argument, NULL, 'm'},
-        {"options", required_argument, NULL, 'p'},
-        {"timeout", required_argument, NULL, 't'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {NULL, 0, NULL, 0},
-    };
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+static fz_key_format parse_format(const char *name) {
+    static const char *const NAMES[] = {"pem", "der", "raw", "hex"};
+    for (fz_key_format format = FZ_FORMAT_PEM; format <= FZ_FORMAT_HEX; format++) {
+        if (strcmp(name, NAMES[format]) == 0)
+            return format;
+    }
+    usage_error("--format takes pem, der, raw or hex");
+}
+
+/* Those with a capital letter belong to some commands only. */
+static const struct option OPTIONS[] = {
+    {"pk", required_argument, NULL, 'P'},      {"sk", required_argument, NULL, 'K'},
+    {"ct", required_argument, NULL, 'C'},      {"ss", required_argument, NULL, 'S'},
+    {"format", required_argument, NULL, 'T'},  {"verify", no_argument, NULL, 'V'},
+    {"force", no_argument, NULL, 'F'},         {"alg", required_argument, NULL, 'a'},
+    {"backend", required_argument, NULL, 'b'}, {"fabric", required_argument, NULL, 'f'},
+    {"offload", required_argument, NULL, 'o'}, {"module", required_argument, NULL, 'm'},
+    {"options", required_argument, NULL, 'p'}, {"timeout", required_argument, NULL, 't'},
+    {"json", no_argument, NULL, 'J'},          {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},       {NULL, 0, NULL, 0},
+};
+
+static void parse_options(struct request *request, bool given['z' + 1], int argc, char **argv) {
+    for (int option; (option = getopt_long(argc, argv, "h", OPTIONS, NULL)) != -1;) {
+        given[option] = true;
         switch (option) {
+        case 'P':
+            request->pk = optarg;
+            break;
+        case 'K':
+            request->sk = optarg;
+            break;
+        case 'C':
+            request->ct = optarg;
+            break;
+        case 'S':
+            request->ss = optarg;
+            break;
+        case 'T':
+            request->format = parse_format(optarg);
+            break;
+        case 'V':
+            request->config.flags |= FZ_VERIFY_KEYGEN;
+            break;
+        case 'F':
+            request->file_flags |= FZ_OVERWRITE;
+            break;
         case 'a':
             request->algorithm = optarg;
             break;
@@ -164,51 +212,82 @@ static void parse_options(struct request *request, int argc, char **argv) {
         case 't':
             request->config.timeout_ms = parse_timeout_ms(optarg);
             break;
-        case 'j':
+        case 'J':
             break;
         case 'h':
             fputs(USAGE, stdout);
-            exit(EXIT_SUCCESS);
+            exit(flush_output() ? EXIT_SUCCESS : EXIT_FAILURE);
         case 'v':
             printf("frodozynq %s\n", fz_version());
-            exit(EXIT_SUCCESS);
+            exit(flush_output() ? EXIT_SUCCESS : EXIT_FAILURE);
         default:
-            usage_error(NULL);
+            exit_with_hint();
         }
     }
 }
 
-typedef bool command_function(const struct request *request);
+static const struct command {
+    const char *name;
+    bool (*run)(const struct request *request);
+    const char *required, *optional; /* letters from OPTIONS */
+    bool measures;                   /* it prints results, for a device that is opened first */
+} COMMANDS[] = {
+    {"selftest", selftest, "", "J", true},     {"profile", profile, "", "J", true},
+    {"partitions", partitions, "", "J", true}, {"keygen", keygen, "PK", "FTV", false},
+    {"encaps", encaps, "PCS", "F", false},     {"decaps", decaps, "KCS", "F", false},
+};
 
-static command_function *find_command(const char *name) {
-    if (strcmp(name, "selftest") == 0)
-        return selftest;
-    if (strcmp(name, "profile") == 0)
-        return profile;
-    return strcmp(name, "partitions") == 0 ? partitions : NULL;
+static const struct command *find_command(const char *name) {
+    for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++) {
+        if (strcmp(name, COMMANDS[i].name) == 0)
+            return &COMMANDS[i];
+    }
+    usage_error("give one command: selftest, profile, partitions, keygen, encaps or decaps");
 }
 
-int main(int argc, char **argv) {
-    struct request request = {.config = FZ_CONFIG_INIT};
-    parse_options(&request, argc, argv);
-    command_function *command = optind == argc - 1 ? find_command(argv[optind]) : NULL;
-    if (command == NULL)
-        usage_error("give one command: selftest, profile or partitions");
-    if (command == partitions && request.config.offload != NULL)
+static void check_options(const struct command *command, const bool *given) {
+    for (const struct option *option = OPTIONS; option->name != NULL; option++) {
+        const bool required = strchr(command->required, option->val) != NULL;
+        const bool optional = option->val >= 'a' || strchr(command->optional, option->val) != NULL;
+        if (required && !given[option->val])
+            usage_error("%s needs --%s", command->name, option->name);
+        if (!required && !optional && given[option->val])
+            usage_error("%s takes no --%s", command->name, option->name);
+    }
+}
+
+static bool measure(const struct command *command, struct request *request) {
+    if (command->run == partitions && request->config.offload != NULL)
         usage_error("partitions runs every partition, so it takes no --offload");
-    if (fz_algorithm_find(request.algorithm) == NULL)
+    if (fz_algorithm_find(request->algorithm) == NULL)
         usage_error("--alg takes [e]FrodoKEM-{640,976,1344}-{SHAKE,AES}");
 
     fz_device *device;
     fz_report opening = FZ_REPORT_INIT;
-    if (fz_device_open(&device, &request.config, &opening) != FZ_OK) {
-        fail(opening.message);
-        return EXIT_FAILURE;
-    }
-    request.config.device = device;
-    bool succeeded = command(&request);
+    if (fz_device_open(&device, &request->config, &opening) != FZ_OK)
+        return fail("%s", opening.message);
+    request->config.device = device;
+    const bool succeeded = command->run(request);
     fz_device_close(device);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        succeeded = fail("cannot write to standard output");
+    return flush_output() && succeeded;
+}
+
+/* The next file or device to be opened would take a closed stream's number, and get its output.
+ * What takes its place faces the wrong way, so that using it is still an error. */
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+    }
+}
+
+int main(int argc, char **argv) {
+    struct request request = {.config = FZ_CONFIG_INIT};
+    bool given['z' + 1] = {false};
+    fill_closed_streams();
+    parse_options(&request, given, argc, argv);
+    const struct command *command = find_command(optind == argc - 1 ? argv[optind] : "");
+    check_options(command, given);
+    const bool succeeded = command->measures ? measure(command, &request) : command->run(&request);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

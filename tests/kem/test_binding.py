@@ -22,6 +22,7 @@ STRUCTURES = {
     "fz_config": _abi.Config,
     "fz_device_info": _abi.DeviceInfo,
     "fz_matrix": _abi.Matrix,
+    "fz_file": _abi.File,
 }
 
 
@@ -36,7 +37,9 @@ def case(kem):
 
 
 def test_the_ctypes_declarations_match_the_headers():
-    facts = [f"FZ_{item.name} == {item:d}" for item in [*_abi.Status, *_abi.Constant]]
+    facts = [f"FZ_{item.name} == {item:d}" for item in _abi.Status]
+    facts += [f"FZ_{name} == {item:d}" for name, item in _abi.Constant.__members__.items()]
+    facts += [f"FZ_FORMAT_{name.upper()} == {i}" for i, name in enumerate(_abi.KEY_FORMATS)]
     facts += [f"FZ_MATRIX_{name.upper()} == {i}" for i, name in enumerate(_abi.MATRIX_SOURCES)]
     for name, structure in STRUCTURES.items():
         facts.append(f"sizeof({name}) == {ctypes.sizeof(structure)}")
@@ -44,7 +47,7 @@ def test_the_ctypes_declarations_match_the_headers():
             facts.append(f"offsetof({name}, {field}) == {getattr(structure, field).offset}")
     facts += [f"arity({name}) == {len(types) - 1}" for name, types in _abi.FUNCTIONS.items()]
     source = [
-        *(f"#include <{name}.h>" for name in ("frodozynq", "frodo_protocol", "frodo_sets")),
+        *(f"#include <{name}.h>" for name in ("frodozynq_keys", "frodo_protocol", "frodo_sets")),
         "template <class R, class... A> constexpr int arity(R (*)(A...)) { return sizeof...(A); }",
         *(f'static_assert({fact}, "{fact}");' for fact in facts),
     ]

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from frodo_zynq import SecretKey
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
 from tests.library.builds import installed
@@ -13,8 +14,8 @@ from tests.library.builds import installed
 MANUAL = (ROOT / "docs" / "c-api.md").read_text()
 
 
-def listing(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+def listing(language, number=0):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[number]
 
 
 @pytest.fixture
@@ -57,9 +58,21 @@ def test_example_builds_with_cmake(project, target):
     assert run_example(project / "build" / "example") == "the secrets agree\n"
 
 
+def test_the_example_that_keeps_a_key(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    flags = ["-Wall", "-Wextra", "-Werror", *pkg_config("--cflags", "--libs")]
+    tools.run(["gcc", "-xc", "-", *flags, "-o", "keep"], input=listing("c", 1))
+    assert run_example(tmp_path / "keep") == "FrodoKEM-976-SHAKE\n"
+    first = SecretKey.load("meter.pem")
+    assert run_example(tmp_path / "keep") == "FrodoKEM-976-SHAKE\n"
+    assert SecretKey.load("meter.pem") == first
+    assert (tmp_path / "meter.pem").stat().st_mode & 0o777 == 0o600
+
+
 def test_headers_are_good_cxx():
     source = (
-        "#include <frodozynq_port.h>\nfz_config c = FZ_CONFIG_INIT; fz_report r = FZ_REPORT_INIT;"
+        "#include <frodozynq_keys.h>\n#include <frodozynq_port.h>\n"
+        "fz_config c = FZ_CONFIG_INIT; fz_report r = FZ_REPORT_INIT;"
     )
     flags = ["-std=c++11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *pkg_config("--cflags")]
     tools.run([tools.cxx(), *flags, "-fsyntax-only", "-xc++", "-"], input=source)
@@ -72,7 +85,9 @@ def symbols(*options):
 
 def test_shared_library_exports_the_header_and_needs_only_libc():
     library = installed() / "lib" / "libfrodozynq.so"
-    header = (installed() / "include" / "frodozynq.h").read_text()
+    header = "".join(
+        (installed() / "include" / f"frodozynq{s}.h").read_text() for s in ("", "_keys")
+    )
     declared = set(re.findall(r"^FZ_API [^(]*?(\w+)\(", header, re.MULTILINE))
     assert {name for name, _ in symbols("--dynamic", library)} == declared
     assert all(name.startswith("fz_") and name in MANUAL for name in declared)

@@ -1,4 +1,4 @@
-"""frodozynq.h in ctypes. A test compares the layouts with the compiler's."""
+"""The public headers in ctypes. A test compares the layouts with the compiler's."""
 
 from ctypes import (
     POINTER,
@@ -24,6 +24,8 @@ class Status(IntEnum):
     ERROR_RANDOM = 7
     ERROR_KEY = 8
     ERROR_TIMEOUT = 9
+    ERROR_FORMAT = 15
+    ERROR_FILE = 16
 
 
 class Constant(IntEnum):
@@ -35,9 +37,19 @@ class Constant(IntEnum):
     MAX_N = 1344
     SECRET_ROWS = 8
     MAX_SHAKE_OUTPUT = 65504
+    MAX_SECRET_KEY = 43088
+    MAX_ENCODED_KEY = 86177
+    MAX_KEY_FILE = 1 << 20
+    KEY_PUBLIC = 0
+    KEY_SECRET = 1
+    FILE_PUBLIC = 0
+    FILE_SECRET = 1
+    FILE_INPUT = 2
+    OVERWRITE = 1
 
 
 MATRIX_SOURCES = ("host", "shake", "aes", "trivium")
+KEY_FORMATS = ("pem", "der", "raw", "hex")
 
 
 def _each(kind: type, names: str) -> list[tuple[str, Any]]:
@@ -110,8 +122,20 @@ class Matrix(Structure):
     )
 
 
+class File(Structure):
+    _fields_ = (
+        ("path", c_char_p),
+        ("use", c_int),
+        ("data", c_char_p),
+        ("length", c_size_t),
+        ("error", c_int),
+    )
+
+
 _BYTES = (c_void_p, c_size_t)
 _REPORT = POINTER(Report)
+_ALGORITHM = POINTER(Algorithm)
+_LENGTH = POINTER(c_size_t)
 
 # Each function's result, then its arguments.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -131,6 +155,11 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "fz_encaps_derand": (c_int, c_void_p, *_BYTES * 4, _REPORT),
     "fz_decaps": (c_int, c_void_p, *_BYTES * 3, _REPORT),
     "fz_check_secret_key": (c_int, c_void_p, *_BYTES, _REPORT),
+    "fz_encode_key": (c_int, c_int, c_int, *_BYTES, _LENGTH, _ALGORITHM, *_BYTES, _REPORT),
+    "fz_decode_key": (c_int, c_int, POINTER(_ALGORITHM), *_BYTES * 2, _ALGORITHM, _REPORT),
+    "fz_decode_ciphertext": (c_int, _ALGORITHM, *_BYTES * 2, _REPORT),
+    "fz_check_files": (c_int, POINTER(File), c_size_t, c_uint32, _REPORT),
+    "fz_write_files": (c_int, POINTER(File), c_size_t, c_uint32, _REPORT),
     "fz_kernel_shake": (c_int, c_void_p, c_uint, *_BYTES * 2, _REPORT),
     "fz_kernel_sample": (c_int, c_void_p, c_size_t, c_void_p, *_BYTES, _REPORT),
     "fz_kernel_as": (c_int, c_void_p, c_void_p, POINTER(Matrix), c_void_p, _REPORT),

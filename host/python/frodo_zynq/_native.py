@@ -24,6 +24,8 @@ _EXCEPTIONS: dict[int, type[FrodoError]] = {
     Status.ERROR_ARGUMENT: InputError,
     Status.ERROR_LENGTH: InputError,
     Status.ERROR_KEY: InputError,
+    Status.ERROR_FORMAT: InputError,
+    Status.ERROR_FILE: FrodoError,
     Status.ERROR_MEMORY: FrodoError,
     Status.ERROR_RANDOM: FrodoError,
     Status.ERROR_TIMEOUT: DeviceTimeoutError,

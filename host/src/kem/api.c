@@ -70,6 +70,11 @@ static fz_status wrong_length(const fz_algorithm *algorithm, const struct buffer
                    buffer->length, algorithm->name, needed);
 }
 
+fz_status fz_wrong_ciphertext_length(const fz_algorithm *algorithm, size_t length,
+                                     fz_report *report) {
+    return wrong_length(algorithm, &(struct buffer){CIPHERTEXT, NULL, length}, report);
+}
+
 static bool overlap(const struct buffer *a, const struct buffer *b) {
     const uintptr_t start_a = (uintptr_t)a->data;
     const uintptr_t start_b = (uintptr_t)b->data;

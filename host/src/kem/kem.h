@@ -29,6 +29,10 @@ fz_status fz_run_verify(const struct fz_run *run, const uint8_t *pk, uint8_t *sk
                         const uint8_t *coins);
 fz_status fz_run_check(const struct fz_run *run, const uint8_t *sk);
 
+/* Fails, and says what has this length instead. */
+fz_status fz_wrong_ciphertext_length(const fz_algorithm *algorithm, size_t length,
+                                     fz_report *report);
+
 /* Whether each entry, as a signed number, lies in -limit..limit. Only the answer leaks. */
 bool fz_within(const fz_entry *entries, size_t count, unsigned limit);
 

@@ -26,6 +26,8 @@ const char *fz_strerror(fz_status status) {
         [FZ_ERROR_REJECTED] = "the fabric refused the request",
         [FZ_ERROR_FAULT] = "a self-check found a wrong result",
         [FZ_ERROR_INTERRUPTED] = "interrupted",
+        [FZ_ERROR_FORMAT] = "not a key or ciphertext of the kind expected",
+        [FZ_ERROR_FILE] = "a file cannot be read or written",
     };
     return (size_t)status < sizeof TEXTS / sizeof *TEXTS ? TEXTS[status] : "unknown status";
 }

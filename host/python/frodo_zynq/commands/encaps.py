@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ct", required=True, metavar="FILE", help="the ciphertext to write")
     parser.add_argument("--ss", required=True, metavar="FILE", help="the shared secret to write")
     _options.add_force(parser)
-    _options.add_algorithm(parser, "the key's; a raw or hex key needs it")
+    _options.add_algorithm(parser, "the key's; a raw, hex or base64 key needs it")
     _options.add_backend(parser)
     _options.add_offload(parser)
 
@@ -24,6 +24,6 @@ def run(args: argparse.Namespace) -> int:
     key = PublicKey.load(args.pk, args.alg)
     with _options.open_kem(args, key.algorithm) as kem:
         ct, ss = kem.encaps(key.raw)
-    files.write([files.Output(args.ss, ss, secret=True), files.Output(args.ct, ct)], args.force)
+    files.write([files.Output(args.ct, ct), files.Output(args.ss, ss, secret=True)], args.force)
     say(f"{kem.algorithm} on {kem.backend}: wrote {args.ct} and {args.ss}")
     return 0

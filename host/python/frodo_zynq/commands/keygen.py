@@ -29,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
     with _options.open_kem(args, args.alg, args.verify) as kem:
         pk, sk = kem.keygen()
     outputs = [
-        files.Output(args.sk, SecretKey(kem.algorithm, sk).encode(args.format), secret=True),
         files.Output(args.pk, PublicKey(kem.algorithm, pk).encode(args.format)),
+        files.Output(args.sk, SecretKey(kem.algorithm, sk).encode(args.format), secret=True),
     ]
     files.write(outputs, args.force)
     say(f"{kem.algorithm} on {kem.backend}: wrote {args.pk} and {args.sk}")
