@@ -5,7 +5,8 @@ find_package(Threads REQUIRED)
 add_library(frodozynq_headers INTERFACE)
 target_include_directories(frodozynq_headers INTERFACE include ${PROJECT_SOURCE_DIR}/hls)
 
-file(GLOB sources CONFIGURE_DEPENDS src/kem/*.c src/kem/keys/*.c src/device/*.c src/platform/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/kem/*.c src/kem/keys/*.c src/device/*.c src/platform/*.c
+  src/platform/posix/*.c)
 include(src/kem/cpu/cpu.cmake)
 add_library(frodozynq_objects OBJECT ${sources} ${FZ_CPU_SOURCES})
 target_include_directories(frodozynq_objects PUBLIC src ${PROJECT_SOURCE_DIR}/driver)
