@@ -1,11 +1,11 @@
 /* The user-space driver of an AXI DMA in direct-register mode (AMD PG021), on any port. It polls.
  */
+#include "dma.h"
+
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "kem/report.h"
-#include "transport.h"
 
 enum channel { MM2S = 0x00, S2MM = 0x30 };
 enum dma_register { DMACR = 0x00, DMASR = 0x04, ADDRESS = 0x18, LENGTH = 0x28 };
@@ -31,16 +31,9 @@ enum {
 _Static_assert(FZ_PORT_REQUEST_BYTES == FZ_MAX_REQUEST_WORDS * WORD, "ports must fit a request");
 _Static_assert(FZ_PORT_REPLY_BYTES == FZ_MAX_REPLY_WORDS * WORD, "ports must fit a reply");
 
-struct dma {
-    struct fz_transport transport;
-    fz_port port;
-    uint32_t timeout_ms;
-    bool ready; /* both channels run, and nothing is in flight */
-};
-
 /* A sequence of accesses. After the first failure they do nothing, and reads give zero. */
 struct access {
-    const struct dma *dma;
+    const struct fz_dma *dma;
     fz_report *report;
     fz_status status;
 };
@@ -161,7 +154,7 @@ static void restart(struct access *io) {
 
 /* At once rather than before the next job, so that the kernel wipes itself and DMA writes stop. */
 static void recover(struct fz_transport *transport) {
-    struct dma *dma = (struct dma *)transport;
+    struct fz_dma *dma = (struct fz_dma *)transport;
     struct access io = {.dma = dma};
     restart(&io);
     dma->ready = !io.status;
@@ -208,7 +201,7 @@ static void await_job(struct access *io) {
 
 static fz_status exchange(struct fz_transport *transport, struct fz_exchange *job,
                           fz_report *report) {
-    struct dma *dma = (struct dma *)transport;
+    struct fz_dma *dma = (struct fz_dma *)transport;
     struct access io = {dma, report, FZ_OK};
     if (!dma->ready)
         restart(&io);
@@ -236,23 +229,16 @@ static fz_status exchange(struct fz_transport *transport, struct fz_exchange *jo
 /* The reply's flush also keeps dirty cache lines from being written over the next reply. */
 static fz_status wiped(struct fz_transport *transport, size_t request_words, size_t reply_words,
                        fz_report *report) {
-    struct access request = {(struct dma *)transport, report, FZ_OK};
+    struct access request = {(struct fz_dma *)transport, report, FZ_OK};
     struct access reply = request;
     flush(&request, FZ_BUFFER_REQUEST, request_words * WORD);
     flush(&reply, FZ_BUFFER_REPLY, reply_words * WORD);
     return request.status ? request.status : reply.status;
 }
 
-void fz_port_close(const fz_port *port) {
-    if (port && port->size >= sizeof *port && port->close)
-        port->close(port->context);
-}
-
 /* Nothing is in flight, and by now the fabric may hold another design: touch no register. */
 static void close_dma(struct fz_transport *transport) {
-    struct dma *dma = (struct dma *)transport;
-    fz_port_close(&dma->port);
-    free(dma);
+    fz_port_close(&((struct fz_dma *)transport)->port);
 }
 
 /* A length register drops the bits that it lacks. Writing it starts nothing on a halted channel. */
@@ -266,7 +252,7 @@ static void check_length_register(struct access *io) {
                              __builtin_popcount(longest), WIDEST_LENGTH_BITS);
 }
 
-static fz_status start(struct dma *dma, fz_report *report) {
+static fz_status start(struct fz_dma *dma, fz_report *report) {
     struct access io = {dma, report, FZ_OK};
     if (get(&io, MM2S, DMASR) & SCATTER_GATHER)
         return fz_fail(report, FZ_ERROR_UNSUPPORTED,
@@ -300,17 +286,14 @@ static fz_status check_port(const fz_port *port, fz_report *report) {
     return FZ_OK;
 }
 
-fz_status fz_dma_open(struct fz_transport **transport, const fz_port *port, uint32_t timeout_ms,
+fz_status fz_dma_open(struct fz_dma *dma, const fz_port *port, uint32_t timeout_ms,
                       fz_report *report) {
-    fz_status status = check_port(port, report);
-    struct dma *dma = status ? NULL : malloc(sizeof *dma);
-    if (!dma) {
-        fz_port_close(port);
-        return status ? status : FZ_ERROR_MEMORY;
-    }
+    const fz_status status = check_port(port, report);
+    if (status)
+        return status;
     const bool simulated = port->flags & FZ_PORT_SIMULATED;
     const uint32_t default_ms = simulated ? FZ_SIMULATED_TIMEOUT_MS : FZ_DEFAULT_TIMEOUT_MS;
-    *dma = (struct dma){
+    *dma = (struct fz_dma){
         .transport = {.request = port->buffers[FZ_BUFFER_REQUEST].data,
                       .reply = port->buffers[FZ_BUFFER_REPLY].data,
                       .counts_cycles = port->flags & FZ_PORT_COUNTS_CYCLES,
@@ -323,10 +306,5 @@ fz_status fz_dma_open(struct fz_transport **transport, const fz_port *port, uint
         .port = *port,
         .timeout_ms = timeout_ms ? timeout_ms : default_ms,
     };
-    status = start(dma, report);
-    if (status)
-        close_dma(&dma->transport);
-    else
-        *transport = &dma->transport;
-    return status;
+    return start(dma, report);
 }

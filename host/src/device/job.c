@@ -17,25 +17,19 @@ static void start_request(struct fz_job *job) {
     job->name[0] = '\0';
 }
 
-bool fz_job_begin(struct fz_job *job, fz_device *device, struct fz_call *call) {
+void fz_job_start(struct fz_job *job, fz_device *device, struct fz_call *call) {
     *job = (struct fz_job){.device = device, .call = call};
-    job->status = fz_device_lock(device, call->report);
-    job->locked = !job->status;
     start_request(job);
-    return job->locked;
 }
 
-fz_status fz_job_end(struct fz_job *job) {
+fz_status fz_job_finish(struct fz_job *job) {
     struct fz_transport *transport = job->device->transport;
-    if (!job->locked)
-        return job->status;
     const size_t request_words = larger(job->dirty_request, job->request_words);
     fz_wipe(transport->request, request_words * FZ_WORD_BYTES);
     fz_wipe(transport->reply, job->dirty_reply * FZ_WORD_BYTES);
     const fz_status wiped = transport->wiped ? transport->wiped(transport, request_words,
                                                                 job->dirty_reply, job->call->report)
                                              : FZ_OK;
-    fz_device_unlock(job->device);
     return job->status ? job->status : wiped;
 }
 

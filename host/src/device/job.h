@@ -1,6 +1,6 @@
 /* Builds requests in the transport's buffer, and checks their replies.
  *
- * Between begin and end the device is locked, and any number of jobs may run. A command returns
+ * Between start and finish any number of jobs may run. A command returns
  * where its output will be; that is valid from fz_job_run until the next one. The first failure is
  * kept, and no job runs after it. Callers keep each job within the protocol's sizes. */
 #ifndef FZ_JOB_H
@@ -21,19 +21,22 @@ struct fz_job {
     fz_status status;
     bool locked;
     size_t request_words, output_words; /* of the job being built */
-    size_t dirty_request, dirty_reply;  /* how many words fz_job_end must wipe */
+    size_t dirty_request, dirty_reply;  /* how many words fz_job_finish must wipe */
     char name[sizeof((fz_event){0}.name)];
 };
 
-/* If this fails, the buffers are someone else's: go straight to fz_job_end. */
+/* device.c: start and finish, under the device's lock. If begin fails, go straight to the end. */
 bool fz_job_begin(struct fz_job *job, fz_device *device, struct fz_call *call);
+fz_status fz_job_end(struct fz_job *job);
+
+void fz_job_start(struct fz_job *job, fz_device *device, struct fz_call *call);
 /* Sends the commands so far as one job. */
 bool fz_job_run(struct fz_job *job);
 /* Sends a whole request as it is. Returns the length of the reply, or 0 if there is no sound one.
  */
 size_t fz_job_run_raw(struct fz_job *job, const uint64_t *request, size_t words);
-/* Wipes the buffers and unlocks the device. */
-fz_status fz_job_end(struct fz_job *job);
+/* Wipes the buffers. */
+fz_status fz_job_finish(struct fz_job *job);
 
 const uint64_t *fz_job_identify(struct fz_job *job);
 /* `fields` holds the FZ_COMMAND fields other than OP, SIZE and COUNT. */

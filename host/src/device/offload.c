@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#include "partition.h"
-
 static bool offloads(const struct fz_operation *op, unsigned switches) {
     return (op->offload->switches & switches) == switches;
 }

@@ -1,6 +1,5 @@
 #include "partition.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -61,12 +60,15 @@ static fz_status check(unsigned switches, const struct fz_params *params,
 }
 
 static void describe(struct fz_partition *partition) {
-    size_t used = 0;
-    strcpy(partition->name, "none");
+    char *end = partition->name;
+    memcpy(end, "none", sizeof "none");
     for (unsigned i = 0; i < SWITCHES; i++) {
-        if (partition->switches >> i & 1)
-            used += (size_t)snprintf(partition->name + used, sizeof partition->name - used, "%s%s",
-                                     used ? "," : "", NAMES[i]);
+        if (!(partition->switches >> i & 1))
+            continue;
+        if (end != partition->name)
+            *end++ = ',';
+        memcpy(end, NAMES[i], strlen(NAMES[i]) + 1);
+        end += strlen(end);
     }
 }
 

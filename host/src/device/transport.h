@@ -37,18 +37,4 @@ struct fz_transport {
     void (*close)(struct fz_transport *);
 };
 
-/* A `timeout_ms` of zero means the default above. */
-
-/* Takes the port over, also on failure. */
-fz_status fz_dma_open(struct fz_transport **transport, const fz_port *port, uint32_t timeout_ms,
-                      fz_report *report);
-
-/* Closes a port that no transport has taken over. NULL is allowed. */
-void fz_port_close(const fz_port *port);
-
-/* `path` may be NULL for /dev/frodo0. Gives FZ_ERROR_NO_DEVICE only if there is no such device,
- * which lets `auto` look further; one that is there but unusable is FZ_ERROR_DEVICE. */
-fz_status fz_linux_open(struct fz_transport **transport, const char *path, uint32_t timeout_ms,
-                        fz_report *report);
-
 #endif

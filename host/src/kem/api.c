@@ -1,7 +1,5 @@
 /* The public operations: checks and randomness before kem.c, and wiping after it. */
 #include "context.h"
-#include "device/offload.h"
-#include "kem.h"
 
 /* How deep a secret can be spilled: by kem.c alone, or by it and the primitives that offload.c
  * calls. The software steps clear their own, much deeper stack. */
@@ -25,7 +23,7 @@ struct request {
     struct buffer buffers[4];
     /* Coins to draw, or zero if they are the last buffer or none are needed. */
     size_t draw;
-    void (*operate)(const struct fz_run *, const struct request *, const uint8_t *coins);
+    enum fz_task_kind kind;
 };
 
 static uint8_t *output(const struct request *request, size_t index) {
@@ -120,42 +118,47 @@ static void zero_outputs(const struct request *request) {
 static struct fz_run in_software(const fz_kem *kem, struct fz_call *call) {
     return (struct fz_run){
         .steps = &fz_software_steps,
-        .operation = {kem->params, kem->device->cpu, kem->flags & FZ_SMALL_MEMORY, NULL},
+        .operation = {kem->params, kem->cpu, kem->flags & FZ_SMALL_MEMORY, NULL},
         .call = call,
     };
 }
 
-/* Not inlined, so that its state is no burden on the software's stack. */
-__attribute__((noinline)) static fz_status
-on_device(struct fz_run run, const struct request *request, const uint8_t *coins) {
-    struct fz_offload offload = {.switches = request->kem->partition.switches};
-    run.steps = &fz_offload_steps;
-    run.operation.offload = &offload;
-    if (fz_job_begin(&offload.job, request->kem->device, run.call))
-        request->operate(&run, request, coins);
-    return fz_job_end(&offload.job);
+static uint8_t *data_of(const struct request *request, enum kind kind) {
+    for (size_t i = 0; i < request->count; i++) {
+        if (request->buffers[i].kind == kind)
+            return output(request, i);
+    }
+    return NULL;
 }
 
 __attribute__((noinline)) static fz_status perform(const struct request *request,
                                                    struct fz_call *call) {
     const fz_kem *kem = request->kem;
     const struct fz_run software = in_software(kem, call);
-    const struct buffer *last = &request->buffers[request->count - 1];
+    struct fz_task task = {
+        request->kind,
+        data_of(request, PUBLIC_KEY),
+        data_of(request, SECRET_KEY),
+        data_of(request, CIPHERTEXT),
+        data_of(request, SHARED_SECRET),
+        data_of(request, request->kind == FZ_KEYGEN ? KEYPAIR_COINS : ENCAPS_COINS)};
     uint8_t drawn[FZ_MAX_COINS];
-    const uint8_t *coins = last->kind >= KEYPAIR_COINS ? last->data : NULL;
     fz_status status = FZ_OK;
 
     if (request->draw) {
         fz_note_step(call, "random");
         status = fz_draw(&kem->random, drawn, request->draw, call->report);
-        coins = drawn;
+        task.coins = drawn;
     }
-    if (!status && kem->partition.switches)
-        status = on_device(software, request, coins);
-    else if (!status)
-        request->operate(&software, request, coins);
-    if (!status && kem->flags & FZ_VERIFY_KEYGEN && request->buffers[0].kind == PUBLIC_KEY)
-        status = fz_run_verify(&software, output(request, 0), output(request, 1), coins);
+    if (!status) {
+        fz_count_task(call, kem->params, task.kind);
+        if (kem->offload)
+            status = kem->offload(kem, &task, call);
+        else
+            fz_run_task(&software, &task);
+    }
+    if (!status && kem->flags & FZ_VERIFY_KEYGEN && task.kind == FZ_KEYGEN)
+        status = fz_run_verify(&software, task.pk, task.sk, task.coins);
     fz_wipe(drawn, sizeof drawn);
     return status;
 }
@@ -175,24 +178,11 @@ static fz_status serve(const struct request *request, fz_report *report) {
     if (!status) {
         const fz_kem *kem = request->kem;
         status = perform(request, &call);
-        fz_wipe_stack(kem->device->cpu,
-                      kem->partition.switches ? OFFLOAD_SPILL_BYTES : SOFTWARE_SPILL_BYTES);
+        fz_wipe_stack(kem->cpu, kem->offload ? OFFLOAD_SPILL_BYTES : SOFTWARE_SPILL_BYTES);
     }
     if (status)
         zero_outputs(request);
     return fz_call_end(&call, status);
-}
-
-static void keygen(const struct fz_run *run, const struct request *r, const uint8_t *coins) {
-    fz_run_keygen(run, output(r, 0), output(r, 1), coins);
-}
-
-static void encaps(const struct fz_run *run, const struct request *r, const uint8_t *coins) {
-    fz_run_encaps(run, output(r, 0), output(r, 1), r->buffers[2].data, coins);
-}
-
-static void decaps(const struct fz_run *run, const struct request *r, const uint8_t *mask_seed) {
-    fz_run_decaps(run, output(r, 0), r->buffers[1].data, r->buffers[2].data, mask_seed);
 }
 
 fz_status fz_keypair(fz_kem *kem, uint8_t *pk, size_t pk_length, uint8_t *sk, size_t sk_length,
@@ -203,7 +193,7 @@ fz_status fz_keypair(fz_kem *kem, uint8_t *pk, size_t pk_length, uint8_t *sk, si
         .count = 2,
         .buffers = {{PUBLIC_KEY, pk, pk_length}, {SECRET_KEY, sk, sk_length}},
         .draw = kem ? kem->params->algorithm.length_keypair_coins : 0,
-        .operate = keygen,
+        .kind = FZ_KEYGEN,
     };
     return serve(&request, report);
 }
@@ -218,7 +208,7 @@ fz_status fz_keypair_derand(fz_kem *kem, uint8_t *pk, size_t pk_length, uint8_t 
         .buffers = {{PUBLIC_KEY, pk, pk_length},
                     {SECRET_KEY, sk, sk_length},
                     {KEYPAIR_COINS, coins, coins_length}},
-        .operate = keygen,
+        .kind = FZ_KEYGEN,
     };
     return serve(&request, report);
 }
@@ -233,7 +223,7 @@ fz_status fz_encaps(fz_kem *kem, uint8_t *ct, size_t ct_length, uint8_t *ss, siz
                     {SHARED_SECRET, ss, ss_length},
                     {PUBLIC_KEY, pk, pk_length}},
         .draw = kem ? kem->params->algorithm.length_encaps_coins : 0,
-        .operate = encaps,
+        .kind = FZ_ENCAPS,
     };
     return serve(&request, report);
 }
@@ -249,7 +239,7 @@ fz_status fz_encaps_derand(fz_kem *kem, uint8_t *ct, size_t ct_length, uint8_t *
                     {SHARED_SECRET, ss, ss_length},
                     {PUBLIC_KEY, pk, pk_length},
                     {ENCAPS_COINS, coins, coins_length}},
-        .operate = encaps,
+        .kind = FZ_ENCAPS,
     };
     return serve(&request, report);
 }
@@ -264,7 +254,7 @@ fz_status fz_decaps(fz_kem *kem, uint8_t *ss, size_t ss_length, const uint8_t *c
                     {CIPHERTEXT, ct, ct_length},
                     {SECRET_KEY, sk, sk_length}},
         .draw = kem && kem->flags & FZ_MASKING ? FZ_MASK_SEED_BYTES : 0,
-        .operate = decaps,
+        .kind = FZ_DECAPS,
     };
     return serve(&request, report);
 }
@@ -278,7 +268,7 @@ fz_status fz_check_secret_key(const fz_kem *kem, const uint8_t *sk, size_t sk_le
     if (!status) {
         const struct fz_run software = in_software(kem, &call);
         status = fz_run_check(&software, sk);
-        fz_wipe_stack(kem->device->cpu, SOFTWARE_SPILL_BYTES);
+        fz_wipe_stack(kem->cpu, SOFTWARE_SPILL_BYTES);
     }
     return fz_call_end(&call, status);
 }

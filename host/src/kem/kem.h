@@ -17,13 +17,35 @@ struct fz_run {
     struct fz_call *call;
 };
 
-void fz_run_keygen(const struct fz_run *run, uint8_t *pk, uint8_t *sk, const uint8_t *coins);
-void fz_run_encaps(const struct fz_run *run, uint8_t *ct, uint8_t *ss, const uint8_t *pk,
-                   const uint8_t *coins);
-/* `mask_seed` may be NULL. */
-void fz_run_decaps(const struct fz_run *run, uint8_t *ss, const uint8_t *ct, const uint8_t *sk,
-                   const uint8_t *mask_seed);
+/* Each step starts an event in the call's timeline. */
+#define FZ_STEP(run, step, ...)                                                                    \
+    (fz_note_step((run)->call, #step), (run)->steps->step(&(run)->operation, __VA_ARGS__))
+#define FZ_PARTS(...) ((const struct fz_bytes[]){__VA_ARGS__})
+#define FZ_HASH(run, name, out, length, ...)                                                       \
+    (fz_note_step((run)->call, "hash " name),                                                      \
+     (run)->steps->hash(&(run)->operation, out, length, FZ_PARTS(__VA_ARGS__),                     \
+                        sizeof FZ_PARTS(__VA_ARGS__) / sizeof(struct fz_bytes)))
 
+static inline void fz_flush(const struct fz_run *run) {
+    if (run->steps->flush)
+        run->steps->flush(&run->operation);
+}
+
+/* One operation. It writes only its outputs, and what it does not use is NULL. */
+struct fz_task {
+    enum fz_task_kind { FZ_KEYGEN, FZ_ENCAPS, FZ_DECAPS } kind;
+    uint8_t *pk, *sk, *ct, *ss;
+    const uint8_t *coins; /* for decapsulation, the masks' seed or NULL */
+};
+
+void fz_run_task(const struct fz_run *run, const struct fz_task *task);
+
+/* count.c: adds the algorithm's work to the call's profile, wherever that work runs. */
+void fz_count_task(struct fz_call *call, const struct fz_params *p, enum fz_task_kind kind);
+void fz_count_hash(struct fz_call *call, const struct fz_params *p, size_t in, size_t out);
+
+/* check.c */
+fz_status fz_test_cpu(const struct fz_cpu *cpu, fz_report *report);
 /* Makes the pair again from its coins, and fails unless it comes out the same. */
 fz_status fz_run_verify(const struct fz_run *run, const uint8_t *pk, uint8_t *sk,
                         const uint8_t *coins);

@@ -34,6 +34,20 @@ static inline const struct fz_params *fz_params_of(const fz_algorithm *algorithm
     return (const struct fz_params *)algorithm;
 }
 
+/* Where the parts of sk = s || pk || S^T || pkh begin, and a ciphertext's salt. */
+static inline size_t fz_pk_at(const struct fz_params *p) {
+    return p->sec_bytes;
+}
+static inline size_t fz_secret_at(const struct fz_params *p) {
+    return fz_pk_at(p) + p->algorithm.length_public_key;
+}
+static inline size_t fz_pkh_at(const struct fz_params *p) {
+    return p->algorithm.length_secret_key - p->sec_bytes;
+}
+static inline size_t fz_salt_at(const struct fz_params *p) {
+    return p->matrix_bytes + p->block_bytes;
+}
+
 static inline enum fz_source fz_source_of(const struct fz_params *params) {
     return params->aes ? FZ_SOURCE_AES : FZ_SOURCE_SHAKE;
 }

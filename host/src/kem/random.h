@@ -4,8 +4,9 @@
 #include "frodozynq.h"
 
 struct fz_random {
-    fz_random_function *function; /* NULL for getrandom() */
+    fz_random_function *function; /* the application's, or NULL for the system's */
     void *context;
+    fz_status (*system)(uint8_t *out, size_t length, uint32_t timeout_ms, fz_report *report);
     uint32_t timeout_ms;
 };
 

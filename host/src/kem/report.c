@@ -1,9 +1,6 @@
 #include "report.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 const char *fz_version(void) {
     return FZ_VERSION;
@@ -36,19 +33,9 @@ void fz_explain(fz_report *report, const char *format, ...) {
     if (report && !report->message[0]) {
         va_list arguments;
         va_start(arguments, format);
-        (void)vsnprintf(report->message, sizeof report->message, format, arguments);
+        fz_format(report->message, sizeof report->message, format, arguments);
         va_end(arguments);
     }
-}
-
-uint64_t fz_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-void fz_sleep_ns(long ns) {
-    nanosleep(&(struct timespec){.tv_nsec = ns}, NULL);
 }
 
 fz_status fz_call_begin(struct fz_call *call, fz_report *report) {

@@ -2,15 +2,12 @@
 #ifndef FZ_REPORT_H
 #define FZ_REPORT_H
 
-#include "frodozynq.h"
+#include "platform/platform.h"
 
 /* The first message of a call stands, since it names the cause. */
 void fz_explain(fz_report *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Explains, and gives `status`. A macro, so that static analysis can see that it does. */
 #define fz_fail(report, status, ...) (fz_explain(report, __VA_ARGS__), (fz_status)(status))
-
-uint64_t fz_now_ns(void);
-void fz_sleep_ns(long ns);
 
 /* One call of a public function. Without a report it never reads the clock. */
 struct fz_call {

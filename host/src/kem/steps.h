@@ -54,6 +54,5 @@ struct fz_steps {
 };
 
 extern const struct fz_steps fz_software_steps;
-extern const struct fz_steps fz_offload_steps;
 
 #endif

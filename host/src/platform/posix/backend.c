@@ -4,13 +4,24 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "device/device.h"
+#include "linux.h"
+#include "platform/open.h"
 
 #define LIBRARY_NAME "libfrodozynq"
 #define DEFAULT_FABRIC "z7010"
 
 enum backend { AUTO, CPU, CSIM, RTL, PYNQ, LINUX, XRT, BACKENDS };
 static const char *const NAMES[BACKENDS] = {"auto", "cpu", "csim", "rtl", "pynq", "linux", "xrt"};
+
+static fz_status open_dma(fz_device *device, const fz_port *port, const fz_config *config,
+                          fz_report *report) {
+    const fz_status status = fz_dma_open(&device->dma, port, config->timeout_ms, report);
+    if (status)
+        fz_port_close(port);
+    else
+        device->transport = &device->dma.transport;
+    return status;
+}
 
 /* A module is never unloaded: C++ run-times leave thread-exit handlers that point into it. */
 static void *load(const char *path) {
@@ -55,8 +66,8 @@ static fz_status find_module(void **module, enum backend backend, const fz_confi
                    NAMES[backend], dlerror());
 }
 
-static fz_status open_module(struct fz_transport **transport, enum backend backend,
-                             const fz_config *config, fz_report *report) {
+static fz_status open_module(fz_device *device, enum backend backend, const fz_config *config,
+                             fz_report *report) {
     void *module = NULL;
     fz_status status = find_module(&module, backend, config, report);
     if (status)
@@ -83,51 +94,49 @@ static fz_status open_module(struct fz_transport **transport, enum backend backe
         return fz_fail(report, FZ_ERROR_ARGUMENT, "the module is not one for backend %s",
                        NAMES[backend]);
     }
-    return fz_dma_open(transport, &port, config->timeout_ms, report);
+    return open_dma(device, &port, config, report);
 }
 
 /* Only an absent device is passed over: one that is there but broken is an error. XRT is never
  * tried, as it cannot tell which bitstream is loaded, and another design's addresses can hang the
  * bus. */
-static fz_status open_any(struct fz_transport **transport, enum backend *chosen,
-                          const fz_config *config, fz_report *report) {
+static fz_status open_any(fz_device *device, enum backend *chosen, const fz_config *config,
+                          fz_report *report) {
     fz_report attempt = FZ_REPORT_INIT;
-    const fz_status status =
-        fz_linux_open(transport, config->options, config->timeout_ms, &attempt);
+    const fz_status status = fz_linux_open(&device->transport, config->options, &attempt);
     *chosen = status == FZ_ERROR_NO_DEVICE ? CPU : LINUX;
     return status && *chosen == LINUX ? fz_fail(report, status, "%s", attempt.message) : FZ_OK;
 }
 
-static fz_status open_port(struct fz_transport **transport, enum backend *backend,
-                           const fz_config *config, fz_report *report) {
+static fz_status open_port(fz_device *device, enum backend *backend, const fz_config *config,
+                           fz_report *report) {
     if (*backend == AUTO)
         *backend = PYNQ;
     if (*backend != CPU && *backend != LINUX)
-        return fz_dma_open(transport, config->port, config->timeout_ms, report);
+        return open_dma(device, config->port, config, report);
     fz_port_close(config->port);
     return fz_fail(report, FZ_ERROR_ARGUMENT, "backend %s takes no port", NAMES[*backend]);
 }
 
-static fz_status open_named(struct fz_transport **transport, enum backend *backend,
-                            const fz_config *config, fz_report *report) {
+static fz_status open_named(fz_device *device, enum backend *backend, const fz_config *config,
+                            fz_report *report) {
     switch (*backend) {
     case AUTO:
-        return open_any(transport, backend, config, report);
+        return open_any(device, backend, config, report);
     case CPU:
         return FZ_OK;
     case LINUX:
-        return fz_linux_open(transport, config->options, config->timeout_ms, report);
+        return fz_linux_open(&device->transport, config->options, report);
     case PYNQ:
         return fz_fail(
             report, FZ_ERROR_NO_DEVICE,
             "backend pynq needs a loaded overlay: get the KEM from FrodoOverlay in Python");
     default:
-        return open_module(transport, *backend, config, report);
+        return open_module(device, *backend, config, report);
     }
 }
 
-fz_status fz_backend_open(struct fz_transport **transport, const char **name,
-                          const fz_config *config, fz_report *report) {
+fz_status fz_backend_open(fz_device *device, const fz_config *config, fz_report *report) {
     enum backend backend = AUTO;
     while (config->backend && backend < BACKENDS && strcmp(config->backend, NAMES[backend]) != 0)
         backend++;
@@ -137,8 +146,8 @@ fz_status fz_backend_open(struct fz_transport **transport, const char **name,
                        "unknown backend \"%.60s\": use auto, cpu, csim, rtl, pynq, linux or xrt",
                        config->backend);
     }
-    const fz_status status = config->port ? open_port(transport, &backend, config, report)
-                                          : open_named(transport, &backend, config, report);
-    *name = NAMES[backend];
+    const fz_status status = config->port ? open_port(device, &backend, config, report)
+                                          : open_named(device, &backend, config, report);
+    device->info.backend = NAMES[backend];
     return status;
 }

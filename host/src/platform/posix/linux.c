@@ -1,5 +1,6 @@
 /* Backend `linux`: a job is one ioctl on the kernel module's device. */
-#include "device/transport.h"
+#include "linux.h"
+
 #include "kem/report.h"
 
 #ifdef __linux__
@@ -123,9 +124,7 @@ static void close_transport(struct fz_transport *base) {
     free(base);
 }
 
-fz_status fz_linux_open(struct fz_transport **transport, const char *path, uint32_t timeout_ms,
-                        fz_report *report) {
-    (void)timeout_ms; /* A timeout resets a shared device, so the module's parameter decides. */
+fz_status fz_linux_open(struct fz_transport **transport, const char *path, fz_report *report) {
     if (!path || !*path)
         path = "/dev/frodo0";
 
@@ -153,9 +152,8 @@ fz_status fz_linux_open(struct fz_transport **transport, const char *path, uint3
 
 #else
 
-fz_status fz_linux_open(struct fz_transport **transport, const char *path, uint32_t timeout_ms,
-                        fz_report *report) {
-    (void)transport, (void)path, (void)timeout_ms;
+fz_status fz_linux_open(struct fz_transport **transport, const char *path, fz_report *report) {
+    (void)transport, (void)path;
     return fz_fail(report, FZ_ERROR_NO_DEVICE, "the linux backend needs Linux");
 }
 

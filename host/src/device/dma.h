@@ -1,0 +1,22 @@
+#ifndef FZ_DMA_H
+#define FZ_DMA_H
+
+#include "transport.h"
+
+struct fz_dma {
+    struct fz_transport transport;
+    fz_port port;
+    uint32_t timeout_ms;
+    bool ready; /* both channels run, and nothing is in flight */
+};
+
+/* On success, closing the transport closes the port. A `timeout_ms` of zero means the default. */
+fz_status fz_dma_open(struct fz_dma *dma, const fz_port *port, uint32_t timeout_ms,
+                      fz_report *report);
+
+static inline void fz_port_close(const fz_port *port) {
+    if (port && port->size >= sizeof *port && port->close)
+        port->close(port->context);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* Checks, in software, of the CPU's own loops and of keys. */
+#include <string.h>
+
+#include "kem.h"
+
+static bool equal(const uint8_t *a, const uint8_t *b, size_t length) {
+    uint32_t difference = fz_difference(a, b, length);
+    FZ_DECLASSIFY(difference);
+    return difference == 0;
+}
+
+fz_status fz_test_cpu(const struct fz_cpu *cpu, fz_report *report) {
+    /* FIPS 202: how SHAKE128 and SHAKE256 of an empty input begin. */
+    static const uint64_t KNOWN[][2] = {{0x7D828FE8A42B9C7F, 0x3E85057650456061},
+                                        {0x138DA80B2BDDB946, 0x24EB3E74EB3F3B23}};
+    uint64_t digests[2][2];
+    for (size_t i = 0; i < 2; i++) {
+        struct fz_shake shake;
+        fz_shake_init(&shake, cpu, i ? FZ_SHAKE256_RATE : FZ_SHAKE128_RATE);
+        fz_shake_squeeze(&shake, digests[i], sizeof digests[i]);
+    }
+    if (memcmp(digests, KNOWN, sizeof KNOWN) != 0)
+        return fz_fail(report, FZ_ERROR_FAULT, "self-test: SHAKE on the CPU gave a wrong answer");
+    return FZ_OK;
+}
+
+/* The second pair is made in sk itself, which has room for its pk; a digest stands for the first.
+ */
+fz_status fz_run_verify(const struct fz_run *run, const uint8_t *pk, uint8_t *sk,
+                        const uint8_t *coins) {
+    const struct fz_params *p = run->operation.params;
+    const struct fz_run unlisted = {run->steps, run->operation, &(struct fz_call){0}};
+    uint8_t digests[2][FZ_MAX_SEC_BYTES];
+
+    fz_note_step(run->call, "verify");
+    FZ_HASH(&unlisted, "", digests[0], p->sec_bytes, {sk, p->algorithm.length_secret_key});
+    fz_run_task(&unlisted, &(struct fz_task){FZ_KEYGEN, sk + fz_pk_at(p), sk, .coins = coins});
+    FZ_HASH(&unlisted, "", digests[1], p->sec_bytes, {sk, p->algorithm.length_secret_key});
+
+    const bool same = equal(digests[0], digests[1], p->sec_bytes) &&
+                      equal(pk, sk + fz_pk_at(p), p->algorithm.length_public_key);
+    fz_wipe(digests, sizeof digests);
+    if (same)
+        return FZ_OK;
+    return fz_fail(run->call->report, FZ_ERROR_FAULT,
+                   "the new key pair differs from a second computation of it, and was discarded");
+}
+
+bool fz_within(const fz_entry *entries, size_t count, unsigned limit) {
+    uint32_t borrows = 0;
+    for (size_t i = 0; i < count; i++)
+        borrows |= 2 * limit - (uint16_t)(entries[i] + limit);
+    borrows >>= 31;
+    FZ_DECLASSIFY(borrows);
+    return borrows == 0;
+}
+
+fz_status fz_run_check(const struct fz_run *run, const uint8_t *sk) {
+    const struct fz_params *p = run->operation.params;
+    uint8_t pkh[FZ_MAX_SEC_BYTES];
+
+    fz_count_hash(run->call, p, p->algorithm.length_public_key, p->sec_bytes);
+    FZ_HASH(run, "pk", pkh, p->sec_bytes, {sk + fz_pk_at(p), p->algorithm.length_public_key});
+    if (!equal(pkh, sk + fz_pkh_at(p), p->sec_bytes))
+        return fz_fail(run->call->report, FZ_ERROR_KEY,
+                       "the secret key is damaged: its public key does not match its hash of it");
+    if (!fz_within((const fz_entry *)(sk + fz_secret_at(p)), p->n * FZ_NBAR, p->noise_limit))
+        return fz_fail(run->call->report, FZ_ERROR_KEY,
+                       "the secret key is damaged: an entry of S is outside the range -%u to %u",
+                       p->noise_limit, p->noise_limit);
+    return FZ_OK;
+}
