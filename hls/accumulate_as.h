@@ -10,7 +10,7 @@ inline void accumulate_as(const walk &at, const dots &products, hls::stream<as_w
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 0
 
     const bool multiplies = at.is(multiplier_order::AS);
-    as_words result = {{}, at.active_lanes() * LANE_WORDS};
+    as_words result = {{}, at.active_lanes() * LANE_WORDS, at.for_kem()};
 #pragma HLS ARRAY_PARTITION variable = result.data complete
 as_lanes:
     for (int lane = 0; lane < LANES; lane++) {

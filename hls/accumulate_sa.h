@@ -1,6 +1,7 @@
 // S'A: all lanes add into one 8 x n matrix in block RAM. The first pass ignores what is there and
 // the last sends the sums on, so the memory is not read out in cycles of its own. A wipe is a first
-// pass that adds nothing.
+// pass that adds nothing. The whole KEM needs the sums row by row, so it has them emitted
+// afterwards.
 #pragma once
 
 #include "dot_products.h"
@@ -17,7 +18,8 @@ sum_groups:
     return index / STEP_COLUMNS == at.column_part() ? sum : 0;
 }
 
-inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_words> &finished) {
+inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_words> &finished,
+                          kem_stream<word> &emitted) {
 #pragma HLS INLINE
     static word sums[STEP_ROWS][MAX_ROW_WORDS * ROW_PARTS];
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 1
@@ -26,15 +28,18 @@ inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_w
 #pragma HLS DEPENDENCE variable = sums inter true distance = 8
 
     const bool multiplies = at.is(multiplier_order::SA);
-    if (!multiplies && !at.is(multiplier_order::WIPE)) {
+    if (!multiplies && !at.is(multiplier_order::WIPE) && !at.emits()) {
         return;
     }
     const bool fresh = at.first_pass && at.column_part() == 0;
     const bool complete = at.last_pass() && at.column_part() == COLUMN_PARTS - 1;
-    const int address = at.word_index.to_int() * ROW_PARTS + at.row_part();
+    const int column_word =
+        static_cast<int>(at.word_index.to_uint() | at.narrow_part() * NARROW_WORDS);
+    const int address = column_word * ROW_PARTS + at.row_part();
 
-    sa_words result = {{}, STEP_ROWS};
+    sa_words result = {{}, STEP_ROWS, false};
 #pragma HLS ARRAY_PARTITION variable = result.data complete
+    word chosen = 0;
 sa_rows:
     for (int row = 0; row < STEP_ROWS; row++) {
         const word stored = sums[row][address];
@@ -43,9 +48,15 @@ sa_rows:
             const entry sum = entry_of(so_far, i) + column_sum(at, products, row, i);
             result.data[row] |= as_entry(sum, i);
         }
-        sums[row][address] = result.data[row];
+        if (!at.emits()) {
+            sums[row][address] = result.data[row];
+        }
+        chosen = at.secret_row() % STEP_ROWS == static_cast<unsigned>(row) ? stored : chosen;
     }
-    if (multiplies && complete) {
+    if (multiplies && complete && !at.for_kem()) {
         finished.write(result);
+    }
+    if (at.emits()) {
+        emitted.write(chosen);
     }
 }

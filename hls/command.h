@@ -1,18 +1,21 @@
 // What a command word means, and whether it is allowed.
 #pragma once
 
-#include "messages.h"
+#include "kem_parts.h"
 
 // A command with the fields that its operation ignores set to nothing.
 struct command {
     bool ends, identifies, hashes, samples, loads, multiplies, left_product; // the operation
-    bool checks, sampled, keeps, generates, matrix_row;
+    bool keygen, encaps, decaps;
+    bool ephemeral, checks, sampled, keeps, generates, matrix_row;
     bool shake256, has_domain;
     uint8_t domain;
     set_id set;
     source_id source;
     ap_uint<4> chained;
     uint16_t size, count;
+
+    bool whole_kem() const { return WHOLE_KEM && (keygen || encaps || decaps); }
 };
 
 // What the job has built up so far.
@@ -34,15 +37,19 @@ inline command decode(word w) {
     c.loads = op == FZ_OP_SECRET;
     c.left_product = op == FZ_OP_SA;
     c.multiplies = op == FZ_OP_AS || op == FZ_OP_SA;
+    c.keygen = op == FZ_OP_KEYGEN;
+    c.encaps = op == FZ_OP_ENCAPS;
+    c.decaps = op == FZ_OP_DECAPS;
+    c.ephemeral = fz_get(w, FZ_COMMAND_EPHEMERAL) != 0;
     c.sampled = c.samples || (c.hashes && fz_get(w, FZ_COMMAND_SAMPLED) != 0);
     c.keeps = c.sampled && fz_get(w, FZ_COMMAND_KEEP) != 0;
-    c.source = c.multiplies ? fz_get(w, FZ_COMMAND_SOURCE) : 0;
-    c.generates = c.source != FZ_SOURCE_HOST;
+    c.source = c.multiplies || c.whole_kem() ? fz_get(w, FZ_COMMAND_SOURCE) : 0;
+    c.generates = c.multiplies && c.source != FZ_SOURCE_HOST;
     c.matrix_row = fz_get(w, FZ_COMMAND_MATRIX_ROW) != 0;
     c.shake256 = fz_get(w, FZ_COMMAND_SHAKE256) != 0;
     c.has_domain = fz_get(w, FZ_COMMAND_HAS_DOMAIN) != 0;
     c.domain = static_cast<uint8_t>(fz_get(w, FZ_COMMAND_DOMAIN));
-    c.set = c.sampled || c.multiplies ? fz_get(w, FZ_COMMAND_SET) : 0;
+    c.set = c.sampled || c.multiplies || c.whole_kem() ? fz_get(w, FZ_COMMAND_SET) : 0;
     c.chained = c.hashes || c.generates ? fz_get(w, FZ_COMMAND_CHAINED) : 0;
     c.size = static_cast<uint16_t>(fz_get(w, FZ_COMMAND_SIZE));
     c.count = static_cast<uint16_t>(fz_get(w, FZ_COMMAND_COUNT));
@@ -64,8 +71,10 @@ inline bool is_in_range(const command &c) {
     const bool counted = c.hashes || c.samples || c.multiplies;
     const bool secret_fits = c.size != 0 && c.size <= FZ_MAX_N && c.size % WORD_ENTRIES == 0;
     const bool seed_whole = c.chained == 0 || c.chained == FZ_SEED_WORDS;
-    return c.set < FZ_SETS && c.chained <= FZ_CHAIN_WORDS && (!counted || c.count != 0) &&
-           (!c.multiplies || c.count <= n) && (!c.generates || seed_whole) &&
+    const bool frodo_source = c.source == FZ_SOURCE_SHAKE || c.source == FZ_SOURCE_AES;
+    return c.set < FZ_SETS && (!c.whole_kem() || frodo_source) && c.chained <= FZ_CHAIN_WORDS &&
+           (!counted || c.count != 0) && (!c.multiplies || c.count <= n) &&
+           (!c.generates || seed_whole) &&
            (!c.keeps || c.count >= n * FZ_SECRET_ROWS / WORD_ENTRIES) && (!c.loads || secret_fits);
 }
 
@@ -87,6 +96,11 @@ inline extent measure(const command &c) {
                                         : c.count * (unsigned{FZ_SECRET_ROWS} / WORD_ENTRIES);
         e.input_words = c.generates ? uint16_t{FZ_SEED_WORDS} : e.matrix_words.to_uint();
         e.input_rows = c.generates ? 1 : c.count;
+    } else if (c.whole_kem()) {
+        const kem_part in = c.keygen ? KEYGEN_IN : c.encaps ? ENCAPS_IN : DECAPS_IN;
+        const kem_part out = c.keygen ? KEYGEN_OUT : c.encaps ? ENCAPS_OUT : SS;
+        e.input_words = static_cast<uint16_t>(words_of(in, c.set, c.ephemeral).to_uint());
+        e.output_words = words_of(out, c.set, c.ephemeral);
     }
     return e;
 }
@@ -96,7 +110,7 @@ inline fz_wire_status check(const command &c, const extent &e, const job_state &
     const bool secret_suits = c.left_product ? job.secret_words * WORD_ENTRIES >= c.count &&
                                                    job.secret_words <= e.matrix_words
                                              : job.secret_words == e.matrix_words;
-    if (!(c.identifies || c.hashes || c.samples || c.loads || c.multiplies)) {
+    if (!(c.identifies || c.hashes || c.samples || c.loads || c.multiplies || c.whole_kem())) {
         return FZ_WIRE_UNKNOWN_OP;
     }
     if (!e.in_range || job.promised + e.output_words > FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS) {
@@ -105,8 +119,10 @@ inline fz_wire_status check(const command &c, const extent &e, const job_state &
     if ((SOURCES >> c.source.to_uint() & 1) == 0) {
         return FZ_WIRE_UNSUPPORTED;
     }
-    if (c.chained > job.chain_words || (c.multiplies && !secret_suits) ||
-        ((c.loads || c.keeps) && job.secret_words != 0)) {
+    const bool uses_secret = c.multiplies || (c.whole_kem() && c.decaps);
+    const bool makes_secret = c.loads || c.keeps || (c.whole_kem() && !c.decaps);
+    if (c.chained > job.chain_words || (uses_secret && !secret_suits) ||
+        (makes_secret && job.secret_words != 0)) {
         return FZ_WIRE_BAD_SEQUENCE;
     }
     return FZ_WIRE_OK;
@@ -139,6 +155,6 @@ inline word identity_word(ap_uint<2> index) {
     const word fields =
         fz_put(FZ_IDENTITY_LANES, LANES) | fz_put(FZ_IDENTITY_MULTIPLIERS, MULTIPLIERS) |
         fz_put(FZ_IDENTITY_SOURCES, SOURCES) | fz_put(FZ_IDENTITY_USES_DSP, USE_DSP ? 1 : 0) |
-        fz_put(FZ_IDENTITY_CHECKS, 1);
+        fz_put(FZ_IDENTITY_CHECKS, 1) | fz_put(FZ_IDENTITY_KEM, WHOLE_KEM ? 1 : 0);
     return index == 0 ? fields : index == 1 ? NAME_START : NAME_END;
 }

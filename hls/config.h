@@ -6,10 +6,15 @@
 
 #include "fabric.h"
 
+#ifndef FZ_KEM // older headers lack it
+#define FZ_KEM 0
+#endif
+
 constexpr int LANES = FZ_LANES;
 constexpr int MULTIPLIERS = FZ_MULTIPLIERS;
 constexpr fz_source GENERATOR = FZ_GENERATOR;
 constexpr bool USE_DSP = FZ_USE_DSP;
+constexpr bool WHOLE_KEM = FZ_KEM;
 
 static_assert(LANES >= 1 && LANES <= 16, "a fabric has 1 to 16 lanes");
 static_assert(MULTIPLIERS >= 1 && MULTIPLIERS <= 32 && 32 % MULTIPLIERS == 0,
@@ -30,6 +35,11 @@ constexpr unsigned SOURCES =
 
 constexpr int WORD_ENTRIES = 4;
 constexpr int MAX_ROW_WORDS = FZ_MAX_N / WORD_ENTRIES;
+
+// B and the 8 x 8 matrices are two words wide. The sums of S'B would recur too soon for a block
+// RAM, so they are kept in parts, which the rows of B add to in turn.
+constexpr int NARROW_WORDS = FZ_SECRET_ROWS / WORD_ENTRIES;
+constexpr int NARROW_PARTS = 4;
 
 // In one step a lane multiplies STEP_COLUMNS entries of A by STEP_ROWS rows of the secret.
 constexpr int STEP_COLUMNS = MULTIPLIERS < WORD_ENTRIES ? MULTIPLIERS : WORD_ENTRIES;

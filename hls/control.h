@@ -32,7 +32,9 @@ struct control_state {
 
     void fail(fz_wire_status cause) {
 #pragma HLS INLINE
-        status = status == FZ_WIRE_OK ? status_code(cause) : status;
+        if (status == FZ_WIRE_OK) {
+            status = cause;
+        }
     }
 };
 
@@ -53,7 +55,7 @@ inline bool is_header(word w) {
 inline route route_of(const command &c) {
 #pragma HLS INLINE
     const bool operand = c.loads || c.multiplies;
-    return {c.sampled, !operand, operand || c.keeps, c.set};
+    return {c.sampled, !operand, operand || c.keeps, false, c.set};
 }
 
 inline hash_order hash_order_of(const command &c) {
@@ -69,10 +71,19 @@ inline hash_order hash_order_of(const command &c) {
 
 inline reply_order reply_order_of(const command &c, const extent &e) {
 #pragma HLS INLINE
-    const int from = !c.multiplies    ? reply_order::SAMPLER
+    const int from = c.whole_kem()    ? reply_order::KEM
+                     : !c.multiplies  ? reply_order::SAMPLER
                      : c.left_product ? reply_order::SA
                                       : reply_order::AS;
     return {from, e.output_words};
+}
+
+inline kem_order kem_order_of(const command &c) {
+#pragma HLS INLINE
+    const int operation = c.keygen   ? kem_order::KEYGEN
+                          : c.encaps ? kem_order::ENCAPS
+                                     : kem_order::DECAPS;
+    return {operation, c.set, c.source, c.ephemeral};
 }
 
 inline bool uses_multiplier(const command &c) {
@@ -85,15 +96,18 @@ inline multiplier_order multiplier_order_of(const command &c, const extent &e) {
     const int task = !c.multiplies    ? multiplier_order::LOAD
                      : c.left_product ? multiplier_order::SA
                                       : multiplier_order::AS;
-    return {task, {c.source, c.multiplies ? c.count : uint16_t{FZ_SECRET_ROWS}, e.matrix_words}};
+    return {
+        task, {c.source, c.multiplies ? c.count : uint16_t{FZ_SECRET_ROWS}, e.matrix_words}, false};
 }
 
 inline void record(const command &c, const extent &e, control_state &s) {
 #pragma HLS INLINE
     s.job.promised += e.output_words;
-    if (uses_multiplier(c)) {
-        s.job.secret_words = c.multiplies ? row_length(0) : e.matrix_words;
-        s.dirty_words = e.matrix_words > s.dirty_words ? e.matrix_words : s.dirty_words;
+    if (uses_multiplier(c) || c.whole_kem()) {
+        s.job.secret_words = c.loads || c.keeps ? e.matrix_words.to_int() : 0;
+        if (e.matrix_words > s.dirty_words) {
+            s.dirty_words = e.matrix_words;
+        }
     } else if (c.hashes && !c.sampled) {
         s.job.chain_words = 0;
     }
@@ -106,7 +120,8 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
                     hls::stream<reply_order> &reply_orders, hls::stream<job_outcome> &outcomes,
                     hls::stream<token> &receiving, hls::stream<digest_word> &digest,
                     hls::stream<token> &queued, hls::stream<token> &wiped, hls::stream<token> &sent,
-                    hls::stream<token> &closed) {
+                    hls::stream<token> &closed, kem_stream<kem_order> &kem_orders,
+                    kem_stream<word> &kem_input) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     static control_state s;
@@ -123,7 +138,10 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
     const bool ended = s.request_ended;
     const bool failed = s.status != FZ_WIRE_OK;
     // Testing for room first keeps the FIFOs' flags out of every other register's enable.
-    const bool room = c.hashes ? !message.full() : c.generates ? !seed.full() : !payload.full();
+    const bool room = c.hashes        ? !message.full()
+                      : c.generates   ? !seed.full()
+                      : c.whole_kem() ? !kem_input.full()
+                                      : !payload.full();
     const bool feeds = now == phase::FEED && room;
     const bool wants_beat = now == phase::HEADER || now == phase::COMMAND ||
                             now == phase::DISCARD || (feeds && !feeds_own);
@@ -172,7 +190,8 @@ keep_chain:
 
     const bool multiplier_task = now == phase::ORDER && !failed && uses_multiplier(c);
     if (multiplier_task || (now == phase::WIPE && s.dirty_words != 0)) {
-        const multiplier_order wipe = {multiplier_order::WIPE, {FZ_SOURCE_HOST, 1, s.dirty_words}};
+        const multiplier_order wipe = {
+            multiplier_order::WIPE, {FZ_SOURCE_HOST, 1, s.dirty_words}, false};
         multiplier_orders.write(now == phase::WIPE ? wipe : multiplier_order_of(c, e));
     }
 
@@ -225,6 +244,9 @@ keep_chain:
         if (c.generates) {
             matrix_orders.write(multiplier_order_of(c, e).matrix);
         }
+        if (c.whole_kem()) {
+            kem_orders.write(kem_order_of(c));
+        }
         if (!c.loads) {
             reply_orders.write(reply_order_of(c, e));
         }
@@ -241,6 +263,8 @@ keep_chain:
                 message.write(input);
             } else if (c.generates) {
                 seed.write(input);
+            } else if (c.whole_kem()) {
+                kem_input.write(input);
             } else {
                 payload.write({input, route_of(c), last});
             }

@@ -5,6 +5,7 @@
 #include "messages.h"
 
 static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed,
+                      kem_stream<matrix_order> &kem_orders, kem_stream<word> &kem_seed,
                       hls::stream<row_request> requests[REQUEST_STREAMS]) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
@@ -16,13 +17,14 @@ static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed
 #pragma HLS ARRAY_PARTITION variable = request.seed complete
 
     if (!busy) {
-        busy = orders.read_nb(order);
+        busy = orders.read_nb(order) || kem_orders.read_nb(order);
         seed_words = 0;
         request.row = 0;
     } else if (seed_words != FZ_SEED_WORDS) {
-        if (!seed.empty()) {
+        word next = 0;
+        if (seed.read_nb(next) || kem_seed.read_nb(next)) {
             request.seed[0] = request.seed[1];
-            request.seed[1] = seed.read();
+            request.seed[1] = next;
             request.words = order.words;
             seed_words++;
         }

@@ -10,6 +10,7 @@
 //            +-> deal_rows -> keccak_lane x (N - 1) ----+                   count_cycles
 //                       +---> aes_lanes or trivium_lanes +
 //
+// The whole KEM, where a fabric has it, is a second master of the same units, drawn below.
 // Back to control lead a SHAKE's first words, and a token when a command, wipe or job is done.
 #include "frodo_kernel.h"
 
@@ -18,6 +19,13 @@
 #include "count_cycles.h"
 #include "deal_rows.h"
 #include "keccak_lane.h"
+#include "kem_adder.h"
+#include "kem_decode.h"
+#include "kem_encode.h"
+#include "kem_mover.h"
+#include "kem_pack.h"
+#include "kem_sequencer.h"
+#include "kem_unpack.h"
 #include "multiplier.h"
 #include "pad.h"
 #include "receive_request.h"
@@ -149,19 +157,99 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = multiplying depth = 2
 #pragma HLS STREAM variable = sending depth = 2
 
+    // Between the whole KEM and the rest.
+    static no_stream<word> nowhere;
+    static kem_stream<kem_order> kem_orders;
+    static kem_stream<hash_order> kem_hash_orders;
+    static kem_stream<matrix_order> kem_matrix_orders;
+    static kem_stream<multiplier_order> kem_multiplier_orders;
+    static kem_stream<word> kem_seed;
+    static kem_stream<token> noise_done;
+    static kem_stream<token> a_done;
+    static kem_stream<word> kem_as_product;
+    static kem_stream<word> kem_input;
+    static kem_stream<word> kem_message;
+    static kem_stream<word> kem_digest;
+    static kem_stream<word> errors;
+    static kem_stream<word> unpacked;
+    static kem_stream<word> kem_sa_product;
+    static kem_stream<word> kem_output;
+#if FZ_KEM
+#pragma HLS STREAM variable = kem_orders depth = 1
+#pragma HLS STREAM variable = kem_hash_orders depth = 1
+#pragma HLS STREAM variable = kem_matrix_orders depth = 1
+#pragma HLS STREAM variable = kem_multiplier_orders depth = 1
+#pragma HLS STREAM variable = kem_seed depth = 1
+#pragma HLS STREAM variable = noise_done depth = 1
+#pragma HLS STREAM variable = a_done depth = 1
+#pragma HLS STREAM variable = kem_as_product depth = 1
+#pragma HLS STREAM variable = kem_input depth = 2
+#pragma HLS STREAM variable = kem_message depth = 2
+#pragma HLS STREAM variable = kem_digest depth = 2
+#pragma HLS STREAM variable = errors depth = 2
+#pragma HLS STREAM variable = unpacked depth = 2
+#pragma HLS STREAM variable = kem_sa_product depth = 2
+#pragma HLS STREAM variable = kem_output depth = 2
+
+    // Within it.
+    static hls::stream<move_order> moves;
+    static hls::stream<add_order> additions;
+    static hls::stream<set_word> to_pack;
+    static hls::stream<word> packed;
+    static hls::stream<packed_word> to_unpack;
+    static hls::stream<word> not_c;
+    static hls::stream<set_word> to_encode;
+    static hls::stream<word> encoded;
+    static hls::stream<set_word> to_decode;
+    static hls::stream<word> decoded;
+#pragma HLS STREAM variable = moves depth = 2
+#pragma HLS STREAM variable = additions depth = 4
+#pragma HLS STREAM variable = to_pack depth = 2
+#pragma HLS STREAM variable = packed depth = 2
+#pragma HLS STREAM variable = to_unpack depth = 2
+#pragma HLS STREAM variable = not_c depth = 1
+#pragma HLS STREAM variable = to_encode depth = 1
+#pragma HLS STREAM variable = encoded depth = 1
+#pragma HLS STREAM variable = to_decode depth = 1
+#pragma HLS STREAM variable = decoded depth = 1
+#endif
+
     receive_request(request, received, request_sums);
     control(received, hash_orders, message, payload, matrix_orders, seed, multiplier_orders,
-            reply_orders, outcomes, receiving, digest, queued, wiped, sent, closed);
-    deal_rows(matrix_orders, seed, requests);
-    pad(hash_orders, message, requests[0], padded);
+            reply_orders, outcomes, receiving, digest, queued, wiped, sent, closed, kem_orders,
+            kem_input);
+#if FZ_KEM
+    //  kem_input -> kem_mover <-> the SHAKE unit, deal_rows and send_reply
+    //                ^  ^  |  +-> kem_unpack -> multiplier
+    //                |  |  |          | C          | products
+    //                |  |  |          v            v
+    //                |  |  +-> kem_encode -> kem_adder <- errors
+    //                |  +------- kem_pack <----+ |
+    //                +-------- kem_decode <------+
+    kem_sequencer(kem_orders, noise_done, a_done, kem_hash_orders, kem_matrix_orders,
+                  kem_multiplier_orders, moves, additions);
+    kem_mover(moves, kem_input, kem_digest, packed, decoded, kem_message, kem_output, kem_seed,
+              to_unpack, to_encode);
+    kem_unpack(to_unpack, unpacked, not_c);
+    kem_encode(to_encode, encoded);
+    kem_adder(additions, errors, kem_as_product, kem_sa_product, encoded, not_c, to_pack,
+              to_decode);
+    kem_pack(to_pack, packed);
+    kem_decode(to_decode, decoded);
+#endif
+    deal_rows(matrix_orders, seed, kem_matrix_orders, kem_seed, requests);
+    pad(hash_orders, message, kem_hash_orders, kem_message, requests[0], padded);
     shake_unit(padded, squeezed, rounds);
-    sampler(payload, squeezed, sampled, digest, rows[0], queued, sampling);
+    sampler(payload, squeezed, sampled, digest, rows[0], queued, sampling, kem_digest, errors,
+            noise_done);
     keccak_lanes<KECCAK_LANES - 1>(requests, rows);
     other_lanes<GENERATOR>::wire(requests, rows);
-    multiplier(multiplier_orders, rows, as_finished, sa_finished, wiped, multiplying);
-    serialise<multiplier_order::AS>(as_finished, as_product);
-    serialise<multiplier_order::SA>(sa_finished, sa_product);
-    send_reply(reply_orders, sampled, as_product, sa_product, trailer, reply, sending, sent);
+    multiplier(multiplier_orders, rows, as_finished, sa_finished, wiped, multiplying,
+               kem_multiplier_orders, unpacked, kem_sa_product, a_done);
+    serialise<multiplier_order::AS>(as_finished, as_product, kem_as_product);
+    serialise<multiplier_order::SA>(sa_finished, sa_product, nowhere);
+    send_reply(reply_orders, sampled, as_product, sa_product, kem_output, trailer, reply, sending,
+               sent);
     count_cycles(receiving, rounds, sampling, multiplying, sending, outcomes, request_sums, trailer,
                  closed);
 }

@@ -8,6 +8,13 @@ enum { FZ_SETS = 3, FZ_MAX_N = 1344, FZ_NOISE_STEPS = 12 };
 
 static const uint16_t FZ_SET_N[FZ_SETS] = {640, 976, FZ_MAX_N};
 
+/* The specification's D and B: the bits of an entry, and those of the message that it carries. */
+#define FZ_LOG_Q(n) ((n) == 640 ? 15 : 16)
+#define FZ_KEY_BITS(n) ((n) == 640 ? 2 : (n) == 976 ? 3 : 4)
+
+/* The byte before seedSE. */
+enum { FZ_DOMAIN_KEYGEN = 0x5F, FZ_DOMAIN_ENCAPS = 0x96 };
+
 /* Cumulative noise distributions. No 15-bit value exceeds 32767, so that pads the short rows. */
 static const uint16_t FZ_SET_NOISE[FZ_SETS][FZ_NOISE_STEPS] = {
     {4643, 13363, 20579, 25843, 29227, 31145, 32103, 32525, 32689, 32745, 32762, 32766},

@@ -5,6 +5,7 @@
 #include <hls_stream.h>
 
 #include "config.h"
+#include "kem_stream.h"
 
 using word = uint64_t;
 using entry = uint16_t; // of a matrix, modulo 2^16
@@ -43,6 +44,7 @@ struct route {
     bool sampled;
     bool to_reply;
     bool to_multiplier; // of noise, only the secret at its start
+    bool for_kem;       // which takes the reply's place, and the rest of the noise
     set_id set;
 };
 
@@ -86,9 +88,19 @@ struct row_request {
 };
 
 struct multiplier_order {
-    enum : uint8_t { LOAD, AS, SA, WIPE };
-    ap_uint<2> task;
+    // For the whole KEM, S'A stays in the multiplier until EMIT sends it row by row.
+    enum : uint8_t { LOAD, AS, SA, WIPE, EMIT };
+    ap_uint<WHOLE_KEM ? 3 : 2> task;
     matrix_order matrix; // LOAD and WIPE: the shape of the secret
+    bool for_kem;
+};
+
+struct kem_order {
+    enum : uint8_t { KEYGEN, ENCAPS, DECAPS };
+    ap_uint<2> operation;
+    set_id set;
+    source_id source;
+    bool ephemeral;
 };
 
 // Finished words of a product, wider than the reply can take in a cycle.
@@ -96,6 +108,7 @@ template <int WORDS>
 struct product_words {
     word data[WORDS];
     ap_uint<bits_for(WORDS)> count;
+    bool for_kem;
 };
 using as_words = product_words<LANES * FZ_SECRET_ROWS / WORD_ENTRIES>;
 using sa_words = product_words<STEP_ROWS>;
@@ -106,8 +119,8 @@ struct digest_word {
 };
 
 struct reply_order {
-    enum : uint8_t { SAMPLER, AS, SA, TRAILER };
-    ap_uint<2> from;
+    enum : uint8_t { SAMPLER, AS, SA, TRAILER, KEM };
+    ap_uint<WHOLE_KEM ? 3 : 2> from;
     reply_length words;
 };
 

@@ -16,6 +16,7 @@ pad_bytes:
 }
 
 static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
+                kem_stream<hash_order> &kem_orders, kem_stream<word> &kem_message,
                 hls::stream<row_request> &requests, hls::stream<padded_word> &padded) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
@@ -31,7 +32,7 @@ static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
     static row_request request;
 #pragma HLS ARRAY_PARTITION variable = request.seed complete
 
-    const bool has_order = !orders.empty();
+    hash_order order = {};
     const bool has_request = !requests.empty();
     padded_word out = {0, false, squeeze};
     bool sends = false;
@@ -39,7 +40,7 @@ static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
         const bool last = whole_words == 0;
         const bool needs_word = !last || last_bytes > (shifted ? 1 : 0);
         word data = 0;
-        sends = !needs_word || message.read_nb(data);
+        sends = !needs_word || message.read_nb(data) || kem_message.read_nb(data);
         const word aligned = shifted ? data << 8 | carry : data;
         out.data = last ? end_message(aligned, last_bytes) : aligned;
         out.last = last;
@@ -53,8 +54,7 @@ static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
         out.data = row_message(request, ROW_MESSAGE_WORDS - row_words_left.to_int());
         out.last = row_words_left == 1;
         row_words_left--;
-    } else if (has_order) {
-        const hash_order order = orders.read();
+    } else if (orders.read_nb(order) || kem_orders.read_nb(order)) {
         const ap_uint<17> bytes = order.bytes + (order.has_domain ? 1 : 0);
         hashing = true;
         squeeze = order.squeeze;
@@ -65,7 +65,7 @@ static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
     } else if (has_request) {
         request = requests.read();
         row_words_left = ROW_MESSAGE_WORDS;
-        squeeze = {false, request.words, {false, false, true, 0}, FZ_ACTIVITY_MATRIX};
+        squeeze = {false, request.words, {false, false, true, false, 0}, FZ_ACTIVITY_MATRIX};
     }
     if (sends) {
         padded.write(out);

@@ -32,7 +32,8 @@ sample_entries:
 static void sampler(hls::stream<routed_word> &payload, hls::stream<routed_word> &squeezed,
                     hls::stream<word> &replies, hls::stream<digest_word> &digest,
                     hls::stream<word> &operands, hls::stream<token> &queued,
-                    hls::stream<token> &sampling) {
+                    hls::stream<token> &sampling, kem_stream<word> &kem_digest,
+                    kem_stream<word> &kem_errors, kem_stream<token> &kem_noise_done) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
 #pragma HLS LATENCY min = 2 max = 2
@@ -53,18 +54,27 @@ static void sampler(hls::stream<routed_word> &payload, hls::stream<routed_word> 
     }
 
     const word data = path.sampled ? sample_word(in.data, path.set) : in.data;
-    if (path.to_reply) {
-        replies.write(data);
-    }
     if (path.to_multiplier && !past_secret) {
         operands.write(data);
     }
     if (path.sampled) {
         sampling.write(true);
-        if (in.last) {
-            queued.write(true);
+    }
+    if (WHOLE_KEM && path.for_kem) {
+        if (past_secret) {
+            kem_errors.write(data);
+        } else if (path.to_reply) {
+            kem_digest.write(data);
+        }
+        if (path.sampled && in.last) {
+            kem_noise_done.write(true);
         }
     } else if (path.to_reply) {
-        digest.write({data, in.last});
+        replies.write(data);
+        if (!path.sampled) {
+            digest.write({data, in.last});
+        } else if (in.last) {
+            queued.write(true);
+        }
     }
 }

@@ -60,10 +60,9 @@ inline weights secret_store(const walk &at, word loaded) {
 
     const bool loads = at.is(multiplier_order::LOAD);
     const bool wipes = at.is(multiplier_order::WIPE);
-    const unsigned loaded_row = (FZ_SECRET_ROWS - at.order.matrix.rows.to_uint()) % FZ_SECRET_ROWS;
-    const int part = loads ? static_cast<int>(loaded_row / STEP_ROWS) : at.row_part();
-    const row_length line_index = at.is(multiplier_order::SA) ? at.row.line : at.column.line;
-    const int address = line_index.to_int() * ROW_PARTS + part;
+    const int line_index =
+        at.is(multiplier_order::SA) ? at.row.line.to_int() : at.column.line.to_int();
+    const int address = line_index * ROW_PARTS + at.row_part();
     const small_word written = loads ? narrow(loaded) : small_word(0);
 
     weights result;
@@ -79,7 +78,7 @@ secret_rows:
                 line[slot * WORD_ENTRIES + i] = stored >> SMALL_BITS * i;
             }
             const bool chosen =
-                loaded_row % STEP_ROWS == row && at.column.offset == slot * WORD_ENTRIES;
+                at.secret_row() % STEP_ROWS == row && at.column.offset == slot * WORD_ENTRIES;
             if (wipes || (loads && chosen)) {
                 banks[bank][address] = written;
             }

@@ -7,8 +7,9 @@
 
 static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &sampled,
                        hls::stream<word> &as_product, hls::stream<word> &sa_product,
-                       hls::stream<trailer_word> &trailer, hls::stream<axis_beat> &reply,
-                       hls::stream<token> &sending, hls::stream<token> &sent) {
+                       kem_stream<word> &kem_output, hls::stream<trailer_word> &trailer,
+                       hls::stream<axis_beat> &reply, hls::stream<token> &sending,
+                       hls::stream<token> &sent) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
 #pragma HLS LATENCY min = 1 max = 1
@@ -25,7 +26,9 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
     const bool sends = busy && (closes                             ? trailer.read_nb(next)
                                 : now.from == reply_order::SAMPLER ? sampled.read_nb(next.data)
                                 : now.from == reply_order::AS      ? as_product.read_nb(next.data)
-                                                                   : sa_product.read_nb(next.data));
+
+                                : now.from == reply_order::SA ? sa_product.read_nb(next.data)
+                                                              : kem_output.read_nb(next.data));
     if (!busy || (sends && ends)) {
         busy = orders.read_nb(order);
     } else if (sends) {

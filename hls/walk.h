@@ -34,16 +34,31 @@ struct walk {
 
     bool is(int task) const { return order.task == task; }
     bool from_host() const { return order.matrix.source == FZ_SOURCE_HOST; }
+    bool for_kem() const { return WHOLE_KEM && order.for_kem; }
+    bool emits() const { return WHOLE_KEM && is(multiplier_order::EMIT); }
+    bool from_unpacker() const { return for_kem() && from_host() && !is(multiplier_order::LOAD); }
     int pass_rows() const { return from_host() ? 1 : LANES; }
 
+    // LOAD and EMIT take one of the secret's rows a pass, and one step a word.
+    bool row_by_row() const { return is(multiplier_order::LOAD) || emits(); }
+    unsigned secret_row() const { return (0U - order.matrix.rows.to_uint()) % FZ_SECRET_ROWS; }
+
+    // Which of the parts of S'B this pass adds to or emits. They count down to 0.
+    unsigned narrow_part() const {
+        const unsigned later_rows = order.matrix.rows.to_uint() - 1;
+        const bool adds_b = from_unpacker() && is(multiplier_order::SA);
+        return (emits() ? later_rows / FZ_SECRET_ROWS : adds_b ? later_rows : 0) % NARROW_PARTS;
+    }
+
     // The secret's rows change fastest, which keeps apart the visits to one sum of S'A.
-    int row_part() const { return static_cast<int>(step.to_uint() % ROW_PARTS); }
+    int row_part() const {
+        return static_cast<int>(row_by_row() ? secret_row() / STEP_ROWS
+                                             : step.to_uint() % ROW_PARTS);
+    }
     int column_part() const { return static_cast<int>(step.to_uint() / ROW_PARTS % COLUMN_PARTS); }
 
     bool first_step() const { return step.to_uint() % WORD_STEPS == 0; }
-    bool last_step() const {
-        return is(multiplier_order::LOAD) || step.to_uint() % WORD_STEPS == WORD_STEPS - 1;
-    }
+    bool last_step() const { return row_by_row() || step.to_uint() % WORD_STEPS == WORD_STEPS - 1; }
     bool last_word() const { return word_index + 1 == order.matrix.words; }
     bool ends_pass() const { return last_step() && last_word(); }
     bool last_pass() const { return order.matrix.rows <= pass_rows(); }
@@ -65,7 +80,7 @@ struct walk {
             column.advance(WORD_ENTRIES);
             return;
         }
-        first_pass = false;
+        first_pass = first_pass && narrow_part() != 0;
         word_index = 0;
         column = {0, 0};
         order.matrix.rows -= pass_rows();

@@ -143,7 +143,7 @@ class Model:
         pk = seed_a + pack(b + e.reshape(n, NBAR), self.log_q)
         return pk, s + pk + s_transposed.astype("<u2").tobytes() + self.hash(pk, self.sec)
 
-    def _encrypt(self, pk, pkh, mu, salt):
+    def encrypt(self, pk, pkh, mu, salt):
         n = self.n
         seeds = self.hash(pkh + mu + salt, self.seed_se_bytes + self.sec)
         noise = self.noise(0x96, seeds[: self.seed_se_bytes], (2 * n + NBAR) * NBAR)
@@ -155,7 +155,7 @@ class Model:
 
     def encaps(self, pk, coins):
         assert len(coins) == self.encaps_coin_bytes
-        ct, k = self._encrypt(pk, self.hash(pk, self.sec), coins[: self.sec], coins[self.sec :])
+        ct, k = self.encrypt(pk, self.hash(pk, self.sec), coins[: self.sec], coins[self.sec :])
         return ct, self.hash(ct + k, self.sec)
 
     def decaps(self, sk, ct):
@@ -166,5 +166,5 @@ class Model:
         c1, c2 = np.split(unpack(ct[:salt_start], self.log_q), [NBAR * n])
         masks = multiply(c1.reshape(NBAR, n), words(secret).reshape(NBAR, n).T)
         mu = self.decode(c2.reshape(NBAR, NBAR) - masks)
-        again, k = self._encrypt(pk, pkh, mu, ct[salt_start:])
+        again, k = self.encrypt(pk, pkh, mu, ct[salt_start:])
         return self.hash(ct + (k if again == ct else s), sec)

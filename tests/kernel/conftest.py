@@ -11,8 +11,10 @@ import pytest
 from frodo_zynq import fabrics
 from tests.kernel.kernel import SIMULATIONS, Kernel
 
+FABRICS = os.environ.get("FABRICS", "").split() or fabrics.names()
 
-@pytest.fixture(scope="session", params=os.environ.get("FABRICS", "").split() or fabrics.names())
+
+@pytest.fixture(scope="session", params=FABRICS)
 def fabric(request):
     return fabrics.resolve(request.param)
 

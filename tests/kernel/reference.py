@@ -4,7 +4,7 @@ import numpy as np
 
 from tests import model
 from tests.kernel import trivium
-from tests.kernel.wire import FZ, MAX_OUTPUT_WORDS, SETS, entries, get, put
+from tests.kernel.wire import FZ, MAX_OUTPUT_WORDS, SETS, entries, get, key_parts, put
 
 OPS = {value: name[3:].lower() for name, value in FZ.items() if name.startswith("OP_")}
 SOURCES = {value: name[7:].lower() for name, value in FZ.items() if name.startswith("SOURCE_")}
@@ -108,6 +108,7 @@ class _Job:
             sources=sum(1 << FZ[f"SOURCE_{name.upper()}"] for name in sources(fabric)),
             uses_dsp=fabric.dsp,
             checks=1,
+            kem=fabric.kem,
         )
         return (abilities + fabric.name.encode()).ljust(8 * FZ["IDENTITY_WORDS"], b"\0")
 
@@ -156,3 +157,30 @@ class _Job:
         _require(a.shape[0] <= secret.shape[1] <= a.shape[1])
         result = model.s_times_a(secret[:, : a.shape[0]], a)
         return entries(result.reshape(ROWS, -1, 4).transpose(1, 0, 2))
+
+    def algorithm(self, fields, uses_secret):
+        n, source = self.dimension(fields), SOURCES[fields["source"]]
+        _require(self.fabric.kem and source in {"shake", "aes"} & set(sources(self.fabric)))
+        _require((0 if self.held is None else self.held.shape[1]) == (n if uses_secret else 0))
+        return model.Model(f"{'e' * fields['ephemeral']}FrodoKEM-{n}-{source.upper()}")
+
+    def take_bytes(self, *sizes):
+        return [self.take(size // 8) for size in sizes]
+
+    def do_keygen(self, fields):
+        kem = self.algorithm(fields, uses_secret=False)
+        (coins,) = self.take_bytes(kem.keygen_coin_bytes - kem.sec)
+        _, pk, secret, pkh = key_parts(kem, kem.keygen(bytes(kem.sec) + coins)[1])
+        return pk[:16] + secret + pk[16:] + pkh
+
+    def do_encaps(self, fields):
+        kem = self.algorithm(fields, uses_secret=False)
+        pk, coins = self.take_bytes(16 + kem.n * kem.log_q, kem.encaps_coin_bytes)
+        return b"".join(kem.encaps(pk, coins))
+
+    def do_decaps(self, fields):
+        kem = self.algorithm(fields, uses_secret=True)
+        ct_bytes = (kem.n + ROWS) * kem.log_q + kem.salt_bytes
+        ct, pkh, pk, s = self.take_bytes(ct_bytes, kem.sec, 16 + kem.n * kem.log_q, kem.sec)
+        secret, self.held = entries(self.held), None
+        return kem.decaps(s + pk + secret + pkh, ct)

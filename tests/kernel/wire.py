@@ -98,6 +98,26 @@ def product(op, n, rows, source, payload=b"", **fields):
     return command(op, payload, **fields)
 
 
+def operation(op, algorithm, payload):
+    """A command of the whole KEM, for an algorithm of tests.model."""
+    source = FZ[f"SOURCE_{algorithm.generator.upper()}"]
+    ephemeral = not algorithm.salt_bytes
+    return command(op, payload, set=SETS.index(algorithm.n), source=source, ephemeral=ephemeral)
+
+
+def key_parts(algorithm, sk):
+    """s, pk, S^T and pkh."""
+    sec = algorithm.sec
+    pk_end = len(sk) - 16 * algorithm.n - sec
+    return sk[:sec], sk[sec:pk_end], sk[pk_end:-sec], sk[-sec:]
+
+
+def decaps(algorithm, sk, ct):
+    s, pk, secret, pkh = key_parts(algorithm, sk)
+    loading = command("SECRET", secret, size=algorithm.n)
+    return loading + operation("DECAPS", algorithm, ct + pkh + pk + s)
+
+
 @dataclass(frozen=True)
 class Reply:
     status: str

@@ -15,7 +15,13 @@ def test_a_named_fabric_describes_itself_and_passes_the_kernels_rules(name):
 
 def test_settings_start_from_the_default_or_from_a_named_fabric():
     custom = fabrics.resolve("lanes=4,multipliers=32,generator=aes,dsp=no")
-    assert custom.settings == {"lanes": 4, "multipliers": 32, "generator": "aes", "dsp": False}
+    assert custom.settings == {
+        "lanes": 4,
+        "multipliers": 32,
+        "generator": "aes",
+        "dsp": False,
+        "kem": False,
+    }
     assert (custom.name, custom.part) == ("custom", fabrics.resolve().part)
     assert "#define FZ_LANES 4\n" in custom.header.read_text()
     named = fabrics.resolve("z7020, lanes=4, name=half")

@@ -5,3 +5,4 @@
 #define FZ_MULTIPLIERS 32
 #define FZ_GENERATOR FZ_SOURCE_SHAKE
 #define FZ_USE_DSP 1
+#define FZ_KEM 0

@@ -23,7 +23,9 @@ _MACROS = {
     "multipliers": "FZ_MULTIPLIERS",
     "generator": "FZ_GENERATOR",
     "dsp": "FZ_USE_DSP",
+    "kem": "FZ_KEM",
 }
+_ABSENT_FROM_OLDER_HEADERS = {"kem": "0"}
 _WORD = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
 _NUMBER = r"0|[1-9][0-9]{0,5}"
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
@@ -41,6 +43,7 @@ class Fabric:
     generator: str
     dsp: bool
     include: Path
+    kem: bool = False
 
     @property
     def header(self) -> Path:
@@ -48,7 +51,7 @@ class Fabric:
 
     @property
     def settings(self) -> dict[str, int | str | bool]:
-        return {key: getattr(self, key) for key in ("lanes", "multipliers", "generator", "dsp")}
+        return {key: getattr(self, key) for key in _MACROS if key not in ("name", "part")}
 
 
 FabricLike = Fabric | str | os.PathLike[str]
@@ -89,6 +92,8 @@ def _describe(header: str, origin: str, include: Path) -> Fabric:
 
     def value(key: str, pattern: str, expected: str) -> str:
         texts = [text for macro, text in defines if macro == _MACROS[key]]
+        if not texts and key in _ABSENT_FROM_OLDER_HEADERS:
+            return _ABSENT_FROM_OLDER_HEADERS[key]
         if len(texts) != 1:
             raise InputError(f"fabric {origin} must #define {_MACROS[key]} exactly once")
         text = texts[0]
@@ -108,6 +113,7 @@ def _describe(header: str, origin: str, include: Path) -> Fabric:
         .lower(),
         dsp=value("dsp", "[01]", "0 or 1") == "1",
         include=include,
+        kem=value("kem", "[01]", "0 or 1") == "1",
     )
 
 
@@ -124,7 +130,7 @@ def _header_from_settings(text: str) -> str:
 
 
 def _macro_value(key: str, value: str) -> str:
-    if choices := {"generator": _GENERATORS, "dsp": _BOOLEANS}.get(key):
+    if choices := {"generator": _GENERATORS, "dsp": _BOOLEANS, "kem": _BOOLEANS}.get(key):
         if value.lower() not in choices:
             raise InputError(f"fabric setting {key} is one of {', '.join(choices)}, not {value!r}")
         return choices[value.lower()]

@@ -1,0 +1,92 @@
+// What the processes of the whole KEM send each other.
+#pragma once
+
+#include "kem_parts.h"
+
+using kem_address = ap_uint<bits_for(KEM_MEMORY_WORDS)>;
+
+enum move_path : uint16_t {
+    FROM_REQUEST = 1 << 0,
+    FROM_SHAKE = 1 << 1,
+    FROM_PACKER = 1 << 2,
+    FROM_DECODER = 1 << 3,
+    FROM_MEMORY = 1 << 4,
+    ERASING = 1 << 5,
+    TO_MEMORY = 1 << 6,
+    TO_SHAKE = 1 << 7,
+    TO_REPLY = 1 << 8,
+    TO_GENERATOR = 1 << 9,
+    TO_UNPACKER = 1 << 10,
+    TO_ENCODER = 1 << 11,
+    // Every part's last use erases it, so an operation leaves nothing behind.
+    OUT_OF_MEMORY = FROM_MEMORY | ERASING,
+    // What a second source means beside the memory.
+    COMPARED_WITH_PACKER = FROM_PACKER,
+    UNLESS_DIFFERENT_THEN_REQUEST = FROM_REQUEST
+};
+
+struct move_order {
+    ap_uint<bits_for(TO_ENCODER)> path;
+    kem_address address, words;
+    set_id set;
+    bool square;
+
+    bool has(int flag) const { return (path.to_int() & flag) != 0; }
+};
+
+// With no THEN, the sum stays in the adder.
+enum add_path : uint16_t {
+    ADD_NOISE = 1 << 0,
+    ADD_AS = 1 << 1,
+    ADD_SA = 1 << 2,
+    ADD_ENCODED = 1 << 3,
+    ADD_NOT_C = 1 << 4, // C - B'S is the complement of (the complement of C) + B'S
+    THEN_PACK = 1 << 5,
+    THEN_DECODE = 1 << 6,
+    THEN_ERASE = 1 << 7
+};
+
+struct add_order {
+    ap_uint<bits_for(THEN_ERASE)> path;
+    kem_address words;
+    set_id set;
+    bool square;
+
+    bool has(int flag) const { return (path.to_int() & flag) != 0; }
+};
+
+struct set_word {
+    word data;
+    set_id set;
+};
+
+struct packed_word {
+    word data;
+    set_id set;
+    bool square; // C, not B or B'
+};
+
+inline bool has_15_bits(set_id set) {
+#pragma HLS INLINE
+    static_assert(FZ_LOG_Q(640) == 15 && FZ_LOG_Q(976) == 16 && FZ_LOG_Q(1344) == 16,
+                  "the packer knows two widths");
+    return set == FZ_SET_640;
+}
+
+inline int key_bits(set_id set) {
+#pragma HLS INLINE
+    return set == FZ_SET_640   ? FZ_KEY_BITS(640)
+           : set == FZ_SET_976 ? FZ_KEY_BITS(976)
+                               : FZ_KEY_BITS(1344);
+}
+
+// Packed entries are one string of bits, from the top of the first byte on.
+inline word reverse_bytes(word w) {
+#pragma HLS INLINE
+    word reversed = 0;
+reverse:
+    for (int i = 0; i < 8; i++) {
+        reversed = reversed << 8 | (w >> 8 * i & 0xFF);
+    }
+    return reversed;
+}

@@ -1,0 +1,186 @@
+// FrodoKEM's three operations, as in draft-longa-cfrg-frodokem. The compiler turns them into the
+// table that kem_sequencer reads.
+//
+// A step only starts work, and each unit does its steps in order. So hash, sample and multiply come
+// before the moves that bring their input and take their output.
+#pragma once
+
+#include "kem_messages.h"
+
+struct kem_step {
+    enum : uint8_t { DONE, MOVE, HASH, SAMPLE, AWAIT_NOISE, MULTIPLY_BY_A, AWAIT_A, MULTIPLY, ADD };
+    uint8_t kind;
+    kem_part part;   // what is moved, hashed, multiplied or added
+    kem_part output; // of a hash
+    uint16_t path;   // of a move or an addition; or the multiplier's task
+};
+
+enum kem_entry : uint8_t { AFTER_RESET = 0, KEYGEN = 4, ENCAPS = 32, DECAPS = 80, KEM_STEPS = 128 };
+
+class kem_program {
+  public:
+    kem_step steps[KEM_STEPS] = {};
+
+    constexpr kem_program() {
+        after_reset();
+        keygen();
+        encaps();
+        decaps();
+    }
+
+  private:
+    int next = 0;
+
+    constexpr void keygen() {
+        begin(KEYGEN);
+        move(SEED_SE, FROM_REQUEST | TO_MEMORY);
+
+        // seedA = SHAKE(z)
+        hash(Z, SEED_A);
+        move(Z, FROM_REQUEST | TO_SHAKE);
+        move(SEED_A, FROM_SHAKE | TO_MEMORY | TO_REPLY);
+
+        // S^T, E = Sample(SHAKE(0x5F || seedSE))
+        sample(KEYGEN_NOISE);
+        add(MATRIX, ADD_NOISE);
+        move(S_TRANSPOSED, FROM_SHAKE | TO_REPLY);
+
+        // b = Pack(A S + E)
+        multiply_by_a(multiplier_order::AS, FROM_MEMORY);
+        add(MATRIX, ADD_AS | THEN_PACK);
+        move(B, FROM_PACKER | TO_MEMORY | TO_REPLY);
+
+        // pkh = SHAKE(seedA || b)
+        await_a();
+        hash(PK, PKH);
+        move(SEED_A, OUT_OF_MEMORY | TO_SHAKE);
+        move(B, OUT_OF_MEMORY | TO_SHAKE);
+        move(PKH, FROM_SHAKE | TO_REPLY);
+    }
+
+    constexpr void encaps() {
+        begin(ENCAPS);
+
+        // pkh = SHAKE(pk)
+        hash(PK, PKH);
+        move(SEED_A, FROM_REQUEST | TO_SHAKE | TO_MEMORY);
+        move(B, FROM_REQUEST | TO_SHAKE | TO_MEMORY);
+        move(PKH, FROM_SHAKE | TO_MEMORY);
+
+        // seedSE || k = SHAKE(pkh || mu || salt)
+        hash(PKH_MU_SALT, SEED_SE_K);
+        move(PKH, OUT_OF_MEMORY | TO_SHAKE);
+        move(MU, FROM_REQUEST | TO_SHAKE | TO_MEMORY);
+        move(SALT, FROM_REQUEST | TO_SHAKE | TO_MEMORY);
+
+        encrypt(OUT_OF_MEMORY);
+
+        // ss = SHAKE(c1 || c2 || salt || k)
+        hash(CT_K, SS);
+        move(C1, FROM_PACKER | TO_SHAKE | TO_REPLY);
+        move(C2, FROM_PACKER | TO_SHAKE | TO_REPLY);
+        move(SALT, OUT_OF_MEMORY | TO_SHAKE | TO_REPLY);
+        move(K, OUT_OF_MEMORY | TO_SHAKE);
+        move(SS, FROM_SHAKE | TO_REPLY);
+    }
+
+    constexpr void decaps() {
+        begin(DECAPS);
+
+        // mu' = Decode(C - B' S), where S is in the multiplier already
+        multiply(multiplier_order::AS, MATRIX);
+        add(SQUARE, ADD_AS);
+        add(SQUARE, ADD_NOT_C | THEN_DECODE);
+        move(C1, FROM_REQUEST | TO_UNPACKER | TO_MEMORY);
+        move(C2, FROM_REQUEST | TO_UNPACKER | TO_MEMORY);
+        move(SALT, FROM_REQUEST | TO_MEMORY);
+
+        // seedSE' || k' = SHAKE(pkh || mu' || salt)
+        hash(PKH_MU_SALT, SEED_SE_K);
+        move(PKH, FROM_REQUEST | TO_SHAKE);
+        move(SEED_A, FROM_REQUEST | TO_MEMORY);
+        move(MU, FROM_DECODER | TO_SHAKE | TO_MEMORY);
+        move(SALT, FROM_MEMORY | TO_SHAKE);
+
+        encrypt(FROM_REQUEST);
+
+        // ss = SHAKE(c1 || c2 || salt || (k' if both parts came out the same, else s))
+        hash(CT_K, SS);
+        move(C1, OUT_OF_MEMORY | COMPARED_WITH_PACKER | TO_SHAKE);
+        move(C2, OUT_OF_MEMORY | COMPARED_WITH_PACKER | TO_SHAKE);
+        move(SALT, OUT_OF_MEMORY | TO_SHAKE);
+        move(K, OUT_OF_MEMORY | UNLESS_DIFFERENT_THEN_REQUEST | TO_SHAKE);
+        move(SS, FROM_SHAKE | TO_REPLY);
+    }
+
+    // From the SHAKE unit's seedSE || k to c1 || c2 at the packer.
+    constexpr void encrypt(int from_b) {
+        move(SEED_SE, FROM_SHAKE | TO_MEMORY);
+        move(K, FROM_SHAKE | TO_MEMORY);
+
+        // S', E', E'' = Sample(SHAKE(0x96 || seedSE))
+        sample(ENCAPS_NOISE);
+
+        // C = Encode(mu) + E'' + S' B, while E' is still being sampled
+        add(SQUARE, ADD_ENCODED);
+        move(MU, OUT_OF_MEMORY | TO_ENCODER);
+        add(MATRIX, ADD_NOISE);
+        add(SQUARE, ADD_NOISE);
+        multiply(multiplier_order::SA, B);
+        move(B, from_b | TO_UNPACKER);
+        multiply(multiplier_order::EMIT, SQUARE_PARTS);
+        add(SQUARE_PARTS, ADD_SA);
+
+        // B' = E' + S' A
+        multiply_by_a(multiplier_order::SA, OUT_OF_MEMORY);
+        multiply(multiplier_order::EMIT, MATRIX);
+        add(MATRIX, ADD_SA | THEN_PACK);
+        add(SQUARE, THEN_PACK);
+        await_a();
+    }
+
+    // A reset may have cut an operation short.
+    constexpr void after_reset() {
+        begin(AFTER_RESET);
+        move(EVERYTHING, OUT_OF_MEMORY);
+        add(EVERYTHING, THEN_ERASE);
+    }
+
+    // The first 8n entries go to the multiplier, and the rest to the adder.
+    constexpr void sample(kem_part noise) {
+        append({kem_step::SAMPLE, SEED_SE, noise, 0});
+        multiply(multiplier_order::LOAD, MATRIX);
+        move(SEED_SE, OUT_OF_MEMORY | TO_SHAKE);
+    }
+
+    // The SHAKE unit is one of the lanes, so it must be free before A, and again after it.
+    constexpr void multiply_by_a(int task, int from_seed) {
+        append({kem_step::AWAIT_NOISE, {}, {}, 0});
+        append({kem_step::MULTIPLY_BY_A, {}, {}, static_cast<uint16_t>(task)});
+        move(SEED_A, from_seed | TO_GENERATOR);
+    }
+    constexpr void await_a() { append({kem_step::AWAIT_A, {}, {}, 0}); }
+
+    constexpr void hash(kem_part message, kem_part output) {
+        append({kem_step::HASH, message, output, 0});
+    }
+    constexpr void move(kem_part part, int path) {
+        append({kem_step::MOVE, part, {}, static_cast<uint16_t>(path)});
+    }
+    constexpr void multiply(int task, kem_part shape) {
+        append({kem_step::MULTIPLY, shape, {}, static_cast<uint16_t>(task)});
+    }
+    constexpr void add(kem_part shape, int path) {
+        append({kem_step::ADD, shape, {}, static_cast<uint16_t>(path)});
+    }
+    constexpr void append(kem_step step) { steps[next++] = step; }
+    constexpr void begin(kem_entry entry) { next = entry; }
+};
+
+constexpr kem_program KEM_PROGRAM{};
+
+static_assert(KEM_PROGRAM.steps[KEYGEN - 1].kind == kem_step::DONE &&
+                  KEM_PROGRAM.steps[ENCAPS - 1].kind == kem_step::DONE &&
+                  KEM_PROGRAM.steps[DECAPS - 1].kind == kem_step::DONE &&
+                  KEM_PROGRAM.steps[KEM_STEPS - 1].kind == kem_step::DONE,
+              "an operation has outgrown its place in the table");

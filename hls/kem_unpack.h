@@ -1,0 +1,48 @@
+// Unpack, the reverse of kem_pack. B and B' go to the multiplier, and C to the adder.
+#pragma once
+
+#include "kem_messages.h"
+
+template <int BITS>
+word split_entries(word joined) {
+#pragma HLS INLINE
+    word entries = 0;
+split_each:
+    for (int i = 0; i < WORD_ENTRIES; i++) {
+        const word value = joined >> BITS * (WORD_ENTRIES - 1 - i) & ((1U << BITS) - 1);
+        entries |= as_entry(static_cast<entry>(value), i);
+    }
+    return entries;
+}
+
+inline void kem_unpack(hls::stream<packed_word> &packed, hls::stream<word> &operands,
+                       hls::stream<word> &not_c) {
+#pragma HLS INLINE off
+#pragma HLS PIPELINE II = 1 style = flp
+    static ap_uint<4> phase = 0;
+    static word before = 0;
+#pragma HLS reset variable = phase
+#pragma HLS reset variable = before
+    static bool square;
+
+    const bool has_enough = phase == 15; // the last word held the whole of the sixteenth
+    packed_word in = {};
+    if (!has_enough && !packed.read_nb(in)) {
+        return;
+    }
+    const bool shifts = has_enough || has_15_bits(in.set);
+    const word bits = reverse_bytes(in.data);
+    const ap_uint<120> both = ap_uint<120>(before) << 60 | bits >> 4;
+    const word shifted = ap_uint<60>(both >> 4 * phase.to_int()).to_uint64();
+    const word entries = shifts ? split_entries<15>(shifted) : split_entries<16>(bits);
+    square = has_enough ? square : in.square;
+    if (square) {
+        not_c.write(~entries);
+    } else {
+        operands.write(entries);
+    }
+    if (shifts) {
+        before = has_enough ? 0 : bits;
+        phase++;
+    }
+}
