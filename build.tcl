@@ -6,7 +6,7 @@
 # This and the scripts in overlay/ keep to Tcl 8.5, which is what Vivado 2022.1 has.
 
 set ROOT [file dirname [file normalize [info script]]]
-foreach script {files python options checks} {
+foreach script {files python clock options checks record} {
     source [file join $ROOT overlay $script.tcl]
 }
 
@@ -56,9 +56,12 @@ proc make_work_folder {output} {
 # vitis-run passes no arguments to a script, so both stages read theirs from a file.
 proc stage_sources {work settings} {
     write_file $work/settings.tcl "[list array set settings $settings]\n"
+    write_file $work/frodo.json [build_record $settings]
     write_file $work/fabric/fabric.h [dict get $settings fabric_text]
     file copy $::ROOT/hls $work/hls
-    foreach name {hls.tcl vivado.tcl block_design.tcl files.tcl checks.tcl kernel_wrapper.v} {
+    foreach name {
+        hls.tcl vivado.tcl block_design.tcl files.tcl clock.tcl checks.tcl kernel_wrapper.v
+    } {
         file copy $::ROOT/overlay/$name $work
     }
 }
@@ -93,7 +96,7 @@ proc publish {work output} {
     file mkdir $output/reports
     file delete -- {*}[glob -nocomplain -directory $output/reports csynth.* hls.log]
     file copy -force -- {*}[glob -directory $work/reports *] $output/reports
-    foreach name {frodo.bit frodo.hwh frodo.bin frodo_platform.xsa} {
+    foreach name {frodo.bit frodo.hwh frodo.bin frodo.json frodo_platform.xsa} {
         file copy -force -- $work/$name $output/$name.new
         file rename -force -- $output/$name.new $output/$name
     }

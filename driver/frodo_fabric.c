@@ -13,6 +13,7 @@
 #include <linux/log2.h>
 #include <linux/module.h>
 #include <linux/property.h>
+#include <linux/random.h>
 #include <linux/string.h>
 
 #include "frodo.h"
@@ -77,11 +78,12 @@ static void frodo_reset(struct frodo *frodo)
 	frodo->rx.chan = NULL;
 }
 
-/* A reply can pose as a shorter one, so its length is not trusted here. */
-static void frodo_wipe(struct frodo *frodo, size_t request_size)
+/* @reply_words is frodo_exchange()'s result: after an error, any may be used. */
+static void frodo_wipe(struct frodo *frodo, size_t request_size, int reply_words)
 {
 	memzero_explicit(frodo->tx.buffer, request_size);
-	memzero_explicit(frodo->rx.buffer, FRODO_MAX_REPLY_SIZE);
+	memzero_explicit(frodo->rx.buffer, reply_words < 0 ? FRODO_MAX_REPLY_SIZE :
+					   reply_words * FRODO_WORD_SIZE);
 }
 
 static void frodo_stream_done(void *param, const struct dmaengine_result *result)
@@ -159,14 +161,10 @@ static bool frodo_reply_ends_at(const __le64 *reply, size_t words)
 	       fz_get(last, FZ_TRAILER_LENGTH) == words;
 }
 
-/* The buffer is uncached, so a search is slow and the likely place goes first. */
-static int frodo_reply_words(struct frodo *frodo, size_t likely_words)
+/* The reply ends at the last of these words that is not zero. */
+static int frodo_reply_words(struct frodo *frodo, size_t words)
 {
 	const __le64 *reply = frodo->rx.buffer;
-	size_t words = FZ_MAX_REPLY_WORDS;
-
-	if (frodo_reply_ends_at(reply, likely_words))
-		return likely_words;
 
 	while (words && !reply[words - 1])
 		words--;
@@ -180,11 +178,21 @@ static int frodo_reply_words(struct frodo *frodo, size_t likely_words)
 /*
  * Returns the reply's length in words. The whole reply buffer is armed, so no
  * request can make the fabric overrun it and hold up other clients.
+ *
+ * The buffer is uncached, so a search of it all is slow. A client can make its
+ * output look like a trailer, but cannot guess a random word: if one that lies
+ * behind the likely end survives, the reply has gone no further.
  */
 static int frodo_exchange(struct frodo *frodo, size_t request_size,
 			  size_t likely_words)
 {
+	__le64 *behind = frodo->rx.buffer + likely_words;
+	const __le64 canary = cpu_to_le64(get_random_u64());
+	const bool guarded = likely_words < FZ_MAX_REPLY_WORDS;
 	int err;
+
+	if (guarded)
+		*behind = canary;
 
 	err = frodo_stream_start(&frodo->rx, FRODO_MAX_REPLY_SIZE);
 	if (err)
@@ -198,6 +206,10 @@ static int frodo_exchange(struct frodo *frodo, size_t request_size,
 	if (err)
 		return err;
 
+	if (!guarded || *behind != canary)
+		return frodo_reply_words(frodo, FZ_MAX_REPLY_WORDS);
+
+	*behind = 0;
 	return frodo_reply_words(frodo, likely_words);
 }
 
@@ -240,7 +252,7 @@ static int frodo_start(struct frodo *frodo)
 		cpu_to_le64(fz_put(FZ_COMMAND_OP, FZ_OP_IDENTIFY)),
 		cpu_to_le64(fz_put(FZ_COMMAND_OP, FZ_OP_END)),
 	};
-	int ret;
+	int ret, words;
 
 	ret = frodo_connect(frodo);
 	if (ret) {
@@ -249,27 +261,31 @@ static int frodo_start(struct frodo *frodo)
 	}
 
 	memcpy(frodo->tx.buffer, request, sizeof(request));
-	ret = frodo_exchange(frodo, sizeof(request),
-			     FZ_IDENTITY_WORDS + FZ_TRAILER_WORDS);
-	if (ret > 0)
-		ret = frodo_read_identity(frodo, ret);
+	words = frodo_exchange(frodo, sizeof(request),
+			       FZ_IDENTITY_WORDS + FZ_TRAILER_WORDS);
+	ret = words < 0 ? words : frodo_read_identity(frodo, words);
 	if (ret)
 		frodo_reset(frodo);
 
-	frodo_wipe(frodo, sizeof(request));
+	frodo_wipe(frodo, sizeof(request), ret ?: words);
 	frodo->identify_tag++;
 	return ret;
 }
 
 static void frodo_count_reply(struct frodo *frodo, const struct frodo_job *job,
-			      size_t words)
+			      const __le64 *request, size_t words)
 {
+	const u64 last = le64_to_cpu(request[job->request_size / FRODO_WORD_SIZE - 1]);
 	struct frodo_counters *counters = &frodo->counters;
 	u64 trailer[FZ_TRAILER_WORDS];
 	int i;
 
 	for (i = 0; i < FZ_TRAILER_WORDS; i++)
 		trailer[i] = le64_to_cpu(frodo->rx.buffer[words - FZ_TRAILER_WORDS + i]);
+
+	/* A full reply may have its check here, which derives from secrets. */
+	if (words == FZ_MAX_REPLY_WORDS && fz_get(last, FZ_COMMAND_OP) == FZ_OP_CHECKED_END)
+		memzero_explicit(&trailer[FZ_CROWDED_CHECK_WORD], sizeof(*trailer));
 
 	spin_lock(&frodo->lock);
 	counters->jobs++;
@@ -294,7 +310,7 @@ static int frodo_deliver(struct frodo *frodo, struct frodo_job *job, void *data,
 			 size_t words)
 {
 	job->reply_size = words * FRODO_WORD_SIZE;
-	frodo_count_reply(frodo, job, words);
+	frodo_count_reply(frodo, job, data, words);
 	if (job->reply_size > job->reply_capacity)
 		return -EMSGSIZE;
 
@@ -313,7 +329,7 @@ static int frodo_deliver(struct frodo *frodo, struct frodo_job *job, void *data,
 int frodo_fabric_run(struct frodo *frodo, struct frodo_job *job, void *data)
 {
 	ktime_t started_at;
-	int ret;
+	int ret, words;
 
 	if (!frodo->tx.chan) {
 		ret = frodo_start(frodo);
@@ -325,17 +341,18 @@ int frodo_fabric_run(struct frodo *frodo, struct frodo_job *job, void *data)
 
 	memcpy(frodo->tx.buffer, data, job->request_size);
 	started_at = ktime_get();
-	ret = frodo_exchange(frodo, job->request_size,
-			     job->reply_capacity / FRODO_WORD_SIZE);
-	if (ret < 0) {
+	words = frodo_exchange(frodo, job->request_size,
+			       job->reply_capacity / FRODO_WORD_SIZE);
+	if (words < 0) {
+		ret = words;
 		frodo_reset(frodo);
 		frodo_count_failure(frodo);
 	} else {
 		job->dma_ns = ktime_to_ns(ktime_sub(frodo->rx.done_at, started_at));
-		ret = frodo_deliver(frodo, job, data, ret);
+		ret = frodo_deliver(frodo, job, data, words);
 	}
 
-	frodo_wipe(frodo, job->request_size);
+	frodo_wipe(frodo, job->request_size, words);
 	return ret;
 }
 

@@ -94,6 +94,8 @@ static struct attribute *frodo_identity_attrs[] = {
 	FRODO_ATTR(multipliers, frodo_feature_show, FZ_IDENTITY_MULTIPLIERS),
 	FRODO_ATTR(sources, frodo_feature_show, FZ_IDENTITY_SOURCES),
 	FRODO_ATTR(uses_dsp, frodo_feature_show, FZ_IDENTITY_USES_DSP),
+	FRODO_ATTR(checks_jobs, frodo_feature_show, FZ_IDENTITY_CHECKS),
+	FRODO_ATTR(whole_kem, frodo_feature_show, FZ_IDENTITY_KEM),
 	NULL
 };
 

@@ -211,7 +211,8 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = to_encode depth = 1
 #pragma HLS STREAM variable = encoded depth = 1
 #pragma HLS STREAM variable = to_decode depth = 1
-#pragma HLS STREAM variable = decoded depth = 1
+    // All of mu is decoded before the mover is free to take any.
+#pragma HLS STREAM variable = decoded depth = 4
 #endif
 
     receive_request(request, received, request_sums);

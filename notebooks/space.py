@@ -11,9 +11,10 @@ from IPython.display import Markdown
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from frodo_zynq import InputError
+from frodo_zynq import InputError, boards
 
-CLOCK_MHZ = 100
+# One clock for every design, since most have never been routed.
+CLOCK_MHZ = boards.clock_mhz(None)
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
 
 _OURS, _THEIRS = "#0072B2", "#D55E00"
@@ -29,7 +30,7 @@ class Design:
     cycles: int  # of the slowest operation
     product_cycles: int
     part: str
-    budget_lut: int | None  # what a kernel may use of that part
+    budget_lut: int | None  # what the accelerator may use of that part
 
     @property
     def ms(self) -> float:
@@ -94,7 +95,8 @@ def plot(designs: Sequence[Design]) -> Figure:
         axes.annotate(text, (lut, ms), textcoords="offset points", fontsize=8, color=colour, **side)
 
     axes.step([d.lut for d in front], [d.ms for d in front], where="post", color=_OURS, lw=1)
-    legend = f"frodo-zynq: simulated fabric time at {CLOCK_MHZ} MHz, Yosys LUTs; line: Pareto front"
+    measures = f"simulated fabric time at {CLOCK_MHZ:g} MHz, Yosys LUTs"
+    legend = f"frodo-zynq: {measures}; line: Pareto front"
     axes.scatter([d.lut for d in ours], [d.ms for d in ours], color=_OURS, label=legend, zorder=3)
     for design in ours:
         label(design.fabric, design.lut, design.ms, _OURS)

@@ -174,8 +174,8 @@ proc check_block_design {} {
         error "Vivado made a clock of $clock MHz, not $::settings(clock_mhz): try another --clock"
     }
     set pll [get_property CONFIG.PCW_IO_IO_PLL_FREQMHZ $ps]
-    if {abs($pll - $::settings(io_pll_mhz)) > 1} {
-        puts "WARNING: the .hwh assumes an IO PLL of $pll MHz, not $::settings(io_pll_mhz).\
+    if {abs($pll - $::IO_PLL_MHZ) > 1} {
+        puts "WARNING: the .hwh assumes an IO PLL of $pll MHz, not $::IO_PLL_MHZ.\
               FrodoOverlay corrects the clock for that; a plain pynq.Overlay does not."
     }
 }

@@ -47,7 +47,7 @@ proc check_slack {kind slack clock_mhz} {
         error "Vivado timed no $kind path, so the clock is not constrained"
     }
     if {$slack < 0} {
-        set advice [expr {$kind eq "setup" ? " Try a lower --clock." : ""}]
+        set advice [expr {$kind eq "setup" ? " [clock_advice $clock_mhz $slack]" : ""}]
         error "negative $kind slack at $clock_mhz MHz: $slack ns. See reports/timing.rpt.$advice"
     }
 }

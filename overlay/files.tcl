@@ -20,15 +20,24 @@ proc environment {name} {
     expr {[info exists ::env($name)] ? $::env($name) : ""}
 }
 
+# Returns the file as ASCII with Unix line ends, whichever editor wrote it.
+proc read_text {path} {
+    regsub -all {[^\t\n\r -~]} [read_file $path] "" text
+    return "[string map {\r\n \n \r \n} $text]\n"
+}
+
 # Returns a dictionary of sections, each a dictionary.
 proc read_ini {path} {
     set sections {}
-    foreach line [split [read_file $path] \n] {
-        set line [string trim $line]
-        if {$line eq "" || [string match #* $line]} continue
-        if {[regexp {^\[(.+)\]$} $line -> section]} continue
+    foreach line [split [read_text $path] \n] {
+        set line [string trim [regsub {[#;].*} $line ""]]
+        if {$line eq "" || [regexp {^\[(.+)\]$} $line -> section]} continue
         if {![info exists section] || ![regexp {^(\w+)\s*=\s*(.*)$} $line -> key value]} {
             error "$path: cannot read the line \"$line\""
+        }
+        set key [string tolower $key]
+        if {[dict exists $sections $section $key]} {
+            error "$path gives $key twice for $section"
         }
         dict set sections $section $key $value
     }

@@ -1,7 +1,5 @@
 # Turns build.tcl's command line and the data files into one dictionary of settings.
 
-# What the boot images of all the boards set. FCLK0 is divided from it.
-set IO_PLL_MHZ 1000
 set MAX_FABRIC_BYTES 65536
 
 proc boards {} {
@@ -23,8 +21,8 @@ proc usage {} {
   --fabric FABRIC  [join [fabric_names] {, }], the path of a fabric.h,
                    or settings such as tiny,multipliers=16 (default: the board's)
   --clock MHZ      $::IO_PLL_MHZ divided by a whole number (default: the board's)
-  --open-flow      lower the kernel with the open flow instead of Vitis HLS
-  --verilog FILE   take a kernel that the open flow has already lowered
+  --open-flow      lower the accelerator with the open flow instead of Vitis HLS
+  --verilog FILE   take an accelerator that the open flow has already lowered
   --output FOLDER  (default: build/BOARD)
   --jobs N         for Vivado's runs (default: 2)"
 }
@@ -86,13 +84,11 @@ proc find_fabric {fabric} {
            the path of a fabric.h, or settings such as lanes=4,dsp=no"
 }
 
-# Returns the header as ASCII with Unix line ends, whichever editor wrote it.
 proc read_fabric {path} {
     if {[file size $path] > $::MAX_FABRIC_BYTES} {
         error "$path: a fabric.h has at most $::MAX_FABRIC_BYTES bytes"
     }
-    regsub -all {[^\t\n\r -~]} [read_file $path] "" text
-    return "[string map {\r\n \n \r \n} $text]\n"
+    read_text $path
 }
 
 proc fabric_string {text macro origin} {
@@ -101,17 +97,6 @@ proc fabric_string {text macro origin} {
         error "fabric $origin does not define $macro as a string"
     }
     return $value
-}
-
-proc resolve_clock {mhz} {
-    if {[regexp {^[1-9][0-9]*(\.[0-9]+)?$} $mhz] && $mhz >= 20 && $mhz <= 250} {
-        set exact [expr {$::IO_PLL_MHZ / double(round($::IO_PLL_MHZ / double($mhz)))}]
-        if {abs($exact - $mhz) < 0.1} {
-            return [format %g $exact]
-        }
-    }
-    error "the clock is $::IO_PLL_MHZ MHz divided by 4 to 50, such as 125, 100, 90.9 or 83.3,\
-           not \"$mhz\""
 }
 
 proc resolve_settings {options} {
@@ -136,6 +121,6 @@ proc resolve_settings {options} {
         fabric_text $text \
         clock_mhz [resolve_clock $clock] \
         kernel [expr {${open-flow} || $verilog ne "" ? "verilog" : "hls"}] \
-        io_pll_mhz $::IO_PLL_MHZ \
+        board $board \
         jobs $jobs]]
 }

@@ -13,7 +13,7 @@ proc run_python {module fabric failure} {
     return $path
 }
 
-# Returns the fabric's header, once the kernel's own rules have accepted it.
+# Returns the fabric's header, once the accelerator's own rules have accepted it.
 proc checked_header {fabric} {
     if {![file executable $::PYTHON]} {
         error "fabric settings need Python: run `make demo` once, or pass a fabric.h"
@@ -25,5 +25,5 @@ proc lower_with_open_flow {header} {
     if {![file executable $::PYTHON]} {
         error "the open flow is not installed: run `make demo` once, or pass --verilog FILE"
     }
-    run_python frodo_zynq_flow.lower $header "the open flow could not lower the kernel"
+    run_python frodo_zynq_flow.lower $header "the open flow could not lower the accelerator"
 }

@@ -2,6 +2,7 @@
 
 source settings.tcl
 source files.tcl
+source clock.tcl
 source checks.tcl
 source block_design.tcl
 

@@ -9,7 +9,7 @@ from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import cache, tools
 from frodo_zynq_sim import csim, rtl
 
-FOLDERS = ["hls", "host/include", "host/src", "driver", "sim/dma", "tests/library"]
+FOLDERS = ["hls", "host/include", "host/src", "driver", "sim/a9", "sim/dma", "tests/library"]
 COMMON = ["-Wall", "-Wextra", "-D_GNU_SOURCE", *(f"-I{folder}" for folder in FOLDERS)]
 COMMON += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
 STANDARDS = {".c": "-std=c11", ".cpp": "-std=c++17"}

@@ -7,17 +7,13 @@ if(NOT XRT_INCLUDE_DIR OR NOT XRT_LIBRARY OR NOT UUID_LIBRARY)
   message(FATAL_ERROR "FZ_XRT needs XRT and libuuid: on Debian, install libxrt-dev and uuid-dev")
 endif()
 
-set(design ${PROJECT_SOURCE_DIR}/overlay/design.ini)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${design})
-foreach(key base instance)
-  file(STRINGS ${design} line REGEX "^${key} *=")
-  string(REGEX REPLACE "^${key} *= *" "" dma_${key} "${line}")
-endforeach()
+include(../cmake/ini.cmake)
+fz_read_ini(design)
 
 add_library(frodozynq-xrt MODULE metadata.cpp port.cpp)
 target_compile_features(frodozynq-xrt PRIVATE cxx_std_17)
 target_compile_definitions(frodozynq-xrt PRIVATE
-  FZ_DMA_BASE=${dma_base} FZ_DMA_INSTANCE="${dma_instance}")
+  FZ_DMA_BASE=${design.dma.base} FZ_DMA_INSTANCE="${design.dma.instance}")
 target_include_directories(frodozynq-xrt SYSTEM PRIVATE ${XRT_INCLUDE_DIR})
 target_link_libraries(frodozynq-xrt PRIVATE
   frodozynq_headers ${XRT_LIBRARY} ${UUID_LIBRARY} Threads::Threads)

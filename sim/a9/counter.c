@@ -9,26 +9,7 @@
 #include <string.h>
 
 #include "mark.h"
-
-/* Version 1 of QEMU's plugin interface, for which no Debian package has the header. QEMU refuses
- * the plugin if it no longer offers that version. */
-typedef uint64_t plugin_id;
-struct block;
-struct instruction;
-enum { NO_REGISTERS = 0, READS_AND_WRITES = 3 };
-void qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, void (*)(plugin_id, struct block *));
-void qemu_plugin_register_vcpu_tb_exec_cb(struct block *, void (*)(unsigned, void *), int, void *);
-void qemu_plugin_register_vcpu_mem_cb(struct instruction *,
-                                      void (*)(unsigned, uint32_t, uint64_t, void *), int, int,
-                                      void *);
-void qemu_plugin_register_vcpu_syscall_cb(plugin_id,
-                                          void (*)(plugin_id, unsigned, int64_t, uint64_t, uint64_t,
-                                                   uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                                                   uint64_t));
-size_t qemu_plugin_tb_n_insns(const struct block *);
-uint64_t qemu_plugin_tb_vaddr(const struct block *);
-struct instruction *qemu_plugin_tb_get_insn(const struct block *, size_t);
-const char *qemu_plugin_insn_symbol(const struct instruction *);
+#include "qemu_plugin.h"
 
 int qemu_plugin_version = 1;
 

@@ -50,7 +50,7 @@ def inputs(armhf: bool = False) -> list[cache.Input]:
         *(path for path in sorted(_HOST.iterdir()) if path.name != "python"),
         *(HLS / name for name in ("frodo_protocol.h", "frodo_sets.h")),
         ROOT / "driver" / "frodo_uapi.h",
-        ROOT / "overlay" / "design.ini",
+        *(ROOT / "overlay" / name for name in ("boards.ini", "design.ini")),
     ]
 
 

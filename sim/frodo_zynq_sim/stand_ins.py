@@ -5,10 +5,9 @@ import shlex
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from configparser import ConfigParser
 from pathlib import Path
 
-from frodo_zynq import fabrics
+from frodo_zynq import boards, fabrics
 from frodo_zynq.errors import InputError, ToolError
 from frodo_zynq.paths import HLS, ROOT
 from frodo_zynq_flow import cache, tools
@@ -55,9 +54,7 @@ def _path_without_vendor_tools() -> str:
 def bitfile(fabric: fabrics.FabricLike | None = None) -> Path:
     """A frodo.bit and frodo.hwh for the simulated board, on a part that suits the fabric."""
     chosen = fabrics.resolve(fabric)
-    boards = ConfigParser()
-    boards.read(ROOT / "overlay" / "boards.ini")
-    fitting = [name for name in boards.sections() if boards[name]["part"] == chosen.part]
+    fitting = [board.name for board in boards.load() if board.part == chosen.part]
     if not fitting:
         raise InputError(f"no board in overlay/boards.ini has an {chosen.part}")
 

@@ -92,6 +92,24 @@ static void compare(const struct fz_operation *op) {
     }
 }
 
+/* Every count of words up to five blocks, each sum going on from the one before. */
+static void transfer(const struct fz_operation *op) {
+    enum { MOST = 8 * 41 };
+    const uint8_t *end = (const uint8_t *)take(MOST) + MOST;
+    uint8_t *out = buffer(MOST);
+    uint64_t sum = 0;
+    for (size_t bytes = 0; bytes <= MOST; bytes += 8) {
+        _Alignas(8) uint8_t wiped[MOST];
+        memset(out, 0, MOST);
+        sum = fz_copy_and_sum(op->cpu, out + MOST - bytes, end - bytes, bytes / 8, sum);
+        give(out, MOST);
+        give(&sum, sizeof sum);
+        memset(wiped, 0xFF, MOST);
+        fz_wipe_aligned(op->cpu, wiped, bytes);
+        give(wiped, MOST);
+    }
+}
+
 static void rows(const struct fz_operation *op) {
     const size_t n = op->params->n;
     fz_entry *a = buffer(2 * ROWS * n);
@@ -158,7 +176,7 @@ int main(int argc, char **argv) {
         void (*run)(const struct fz_operation *);
     } commands[] = {{"shake", shake},      {"entries", entries},   {"compare", compare},
                     {"rows", rows},        {"products", products}, {"steps", steps},
-                    {"small", small_steps}};
+                    {"small", small_steps}, {"transfer", transfer}};
     if (argc != 5)
         return EXIT_FAILURE;
     const struct fz_operation op = {.params = fz_params_of(fz_algorithm_find(argv[3])),

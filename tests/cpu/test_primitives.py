@@ -12,6 +12,7 @@ import pytest
 from frodo_zynq.paths import HLS, ROOT
 from frodo_zynq_flow import cache, tools
 from tests import model
+from tests.kernel import wire
 
 SOURCE = ROOT / "host" / "src" / "kem"
 ROWS, FIRST_ROW, UNAVAILABLE = 12, 260, 77  # As in primitives.c.
@@ -109,6 +110,15 @@ def test_comparison_sees_every_bit(run, algorithm):
     entries = model.words(noise(3, 2 * 264))
     verdicts = run(algorithm, "compare", entries, model.pack(entries, log_q))
     assert verdicts == b"=" + b"!" * (264 * log_q)
+
+
+def test_words_are_copied_summed_and_wiped(run):
+    data, expected, total = noise(8, 8 * 41), b"", 0
+    for kept in range(len(data), -1, -8):
+        total = wire.check_sum(data[kept:], total)
+        copy, wiped = bytes(kept) + data[kept:], bytes(len(data) - kept) + b"\xff" * kept
+        expected += copy + total.to_bytes(8, "little") + wiped
+    assert run(SETS[0], "transfer", data) == expected
 
 
 @pytest.mark.parametrize("algorithm", SALTED)

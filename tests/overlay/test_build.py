@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from frodo_zynq import block_design, fabrics
+from frodo_zynq import block_design, boards, build_record, fabrics
 from frodo_zynq.overlay import metadata
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
@@ -18,7 +18,7 @@ BOARDS = {
     "zybo-z7-10": ("7z010", "z7010", 33.333333, 1024),
     "microzed-7010": ("7z010", "z7010", 33.333333, 1024),
 }
-OUTPUTS = {"frodo.bit", "frodo.bin", "frodo.hwh", "frodo_platform.xsa", "reports"}
+OUTPUTS = {"frodo.bit", "frodo.bin", "frodo.hwh", "frodo.json", "frodo_platform.xsa", "reports"}
 USERS_FABRIC = fabrics.resolve("z7010").header.read_text().replace('"z7010"', '"mine"')
 
 
@@ -33,13 +33,15 @@ def test_every_board_builds_with_or_without_its_board_file(checkout, board, cond
     device, fabric, crystal, memory = BOARDS[board]
     system = checkout.build(board=board, conditions=conditions)
     ps = hwh.parameters(hwh.module(system, "processing_system7"))
+    record = build_record.read(checkout.output)
 
     assert {path.name for path in checkout.output.iterdir()} - {"frodo-work"} == OUTPUTS
     assert system.find("SYSTEMINFO").get("DEVICE") == device
     assert built_fabric(checkout) == fabrics.resolve(fabric).header.read_text().strip()
     assert float(ps["PCW_CRYSTAL_PERIPHERAL_FREQMHZ"]) == crystal
     assert float(ps["PCW_IO_IO_PLL_FREQMHZ"]) == 1000
-    assert float(ps["PCW_ACT_FPGA0_PERIPHERAL_FREQMHZ"]) == 100
+    assert float(ps["PCW_ACT_FPGA0_PERIPHERAL_FREQMHZ"]) == pytest.approx(record.clock_mhz, 1e-4)
+    assert record == build_record.plan(board)
     assert hwh.ranges(hwh.module(system, "axi_dma")) == [(0, (memory << 20) - 1)] * 2
 
 
@@ -113,7 +115,7 @@ def test_relative_paths_start_at_the_current_folder(checkout, tmp_path):
     (tmp_path / "fabric.h").write_text(USERS_FABRIC)
     arguments = ["--board=zybo-z7-10", "--fabric=.", "--output=here"]
     result = stand_ins.run_build(arguments, root=checkout.root, cwd=tmp_path)
-    assert "fabric mine at 100 MHz" in result.stdout
+    assert f"fabric mine at {boards.find('zybo-z7-10').clock_mhz:g} MHz" in result.stdout
     assert (tmp_path / "here" / "frodo.bit").exists()
 
 
@@ -158,6 +160,14 @@ def test_the_clock(checkout, asked, made):
     assert metadata.read_hwh(checkout.output / "frodo.hwh").clock_mhz == made
 
 
+def test_a_missed_clock_names_one_that_can_be_built(checkout):
+    message = checkout.refusal("--clock", "83.3", conditions=["negative_setup"])
+    assert "negative setup slack at 83.333 MHz: -0.25 ns" in message
+    assert "would pass with --clock 76.92." in message
+    checkout.build("--clock", "76.92")
+    assert build_record.read(checkout.output) == build_record.plan("pynq-z2", clock_mhz=76.9)
+
+
 def test_another_pll_is_reported(checkout):
     assert "assumes an IO PLL of 1600" in checkout.run(conditions=["other_pll"]).stdout
 
@@ -191,7 +201,7 @@ def test_verilog_from_elsewhere(checkout, tmp_path):
         (["--fabric", "lanes=4"], "fabric settings need Python"),
         (["--fabric", ROOT / "LICENSE"], "does not define FZ_PART"),
         (["--board", "zybo-z7-10", "--fabric", "z7020"], "fabric z7020 does not fit"),
-        (["--clock", "95"], "1000 MHz divided by"),
+        (["--clock", "80"], "cannot be 80: take 76.92 or 83.33"),
         (["--clock", "[exit]"], "1000 MHz divided by"),
         (["--clock"], "--clock needs a value"),
         (["--jobs", "0"], "--jobs is a number"),
@@ -236,7 +246,7 @@ def test_missing_tools(checkout, options, message):
             "does not fit the part. After synthesis it has\n  Slice LUTs: 99999 of 53200",
         ),
         ("failed_impl_1", "implementation failed"),
-        ("negative_setup", "negative setup slack at 100 MHz: -0.25 ns"),
+        ("negative_setup", "negative setup slack at "),
         ("negative_hold", "negative hold slack"),
         ("unconstrained", "the clock is not constrained"),
     ],

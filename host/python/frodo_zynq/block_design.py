@@ -1,19 +1,20 @@
 """The addresses, widths and interrupts of the block design, read from overlay/design.ini."""
 
-from configparser import ConfigParser
 from dataclasses import dataclass
 
+from frodo_zynq import ini
+from frodo_zynq.errors import InputError
 from frodo_zynq.paths import ROOT
 
 SOURCE = ROOT / "overlay" / "design.ini"
 
 # The interrupt controller's shared peripheral interrupts that IRQ_F2P[15:0] drive (UG585).
-_SPI_OF_LINE = (*range(29, 37), *range(52, 60))
+_SPI_OF_LINE = [*range(29, 37), *range(52, 60)]
 
 
 @dataclass(frozen=True)
 class BlockDesign:
-    """FCLK0 clocks all of it. The interrupts are level-high, numbered as a device tree does."""
+    """FCLK0 clocks all of it. An interrupt is level-high, and its line is a bit of IRQ_F2P."""
 
     dma_instance: str
     dma_base: int
@@ -21,21 +22,33 @@ class BlockDesign:
     length_bits: int
     data_bits: int
     burst_beats: int
-    mm2s_spi: int
-    s2mm_spi: int
+    mm2s_line: int
+    s2mm_line: int
+
+    def __post_init__(self) -> None:
+        for line in (self.mm2s_line, self.s2mm_line):
+            if line not in range(len(_SPI_OF_LINE)):
+                raise InputError(f"an interrupt is a bit of IRQ_F2P, 0 to 15, not {line}")
+
+    @property
+    def mm2s_spi(self) -> int:
+        """The interrupt as a device tree numbers it."""
+        return _SPI_OF_LINE[self.mm2s_line]
+
+    @property
+    def s2mm_spi(self) -> int:
+        return _SPI_OF_LINE[self.s2mm_line]
 
 
 def load() -> BlockDesign:
-    source = ConfigParser()
-    source.read_string(SOURCE.read_text(encoding="utf-8"))
-    dma, lines = source["dma"], source["interrupts"]
+    source = ini.read(SOURCE)
     return BlockDesign(
-        dma_instance=dma["instance"],
-        dma_base=int(dma["base"], 0),
-        dma_range=int(dma["range"], 0),
-        length_bits=int(dma["length_bits"]),
-        data_bits=int(dma["data_bits"]),
-        burst_beats=int(dma["burst_beats"]),
-        mm2s_spi=_SPI_OF_LINE[int(lines["mm2s"])],
-        s2mm_spi=_SPI_OF_LINE[int(lines["s2mm"])],
+        dma_instance=source.get("dma", "instance", str),
+        dma_base=source.get("dma", "base", ini.integer),
+        dma_range=source.get("dma", "range", ini.integer),
+        length_bits=source.get("dma", "length_bits", ini.integer),
+        data_bits=source.get("dma", "data_bits", ini.integer),
+        burst_beats=source.get("dma", "burst_beats", ini.integer),
+        mm2s_line=source.get("interrupts", "mm2s", ini.integer),
+        s2mm_line=source.get("interrupts", "s2mm", ini.integer),
     )

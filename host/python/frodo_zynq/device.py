@@ -1,6 +1,7 @@
 """A backend: software, a simulated fabric, or a board."""
 
 import ctypes
+import functools
 import importlib
 import os
 import sys
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from frodo_zynq import _abi, _native, fabrics, plugins
+from frodo_zynq import _abi, _native, boards, fabrics, plugins
 from frodo_zynq.errors import DeviceError, FrodoError, InputError
 from frodo_zynq.profiles import Profile
 
@@ -84,6 +85,11 @@ class Device:
         self._handle = self._adopt(pointer, "fz_device_close")
         _native.call("fz_device_open", pointer, config, guard=self._guard)
         self.info = _describe(_native.library().fz_device_describe(pointer).contents)
+
+    @functools.cached_property
+    def clock_mhz(self) -> float:
+        """The clock that times assume: an overlay's own, or else the fabric's default."""
+        return boards.clock_mhz(self.info.fabric)
 
     def close(self) -> None:
         """A KEM that shares the device keeps it open until that is closed too."""

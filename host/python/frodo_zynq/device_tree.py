@@ -1,9 +1,8 @@
 """The block design as a device-tree overlay."""
 
-from frodo_zynq import block_design
+from frodo_zynq import block_design, boards, clocks
 from frodo_zynq.errors import InputError
 
-DEFAULT_CLOCK_MHZ = 100
 _FASTEST_CLOCK_MHZ = 250
 
 _OVERLAY = """\
@@ -12,7 +11,7 @@ _OVERLAY = """\
 /dts-v1/;
 /plugin/;
 
-/* Applied to a running kernel, this programs the fabric. Applied before boot, it does nothing. */
+/* Applied to a running Linux, this loads the bitstream. Applied before boot, it does nothing. */
 &fpga_full {{
 	firmware-name = "frodo.bin";
 }};
@@ -56,7 +55,9 @@ _OVERLAY = """\
 """
 
 
-def overlay(clock_mhz: float = DEFAULT_CLOCK_MHZ) -> str:
+def overlay(clock_mhz: float | None = None, design: block_design.BlockDesign | None = None) -> str:
+    if clock_mhz is None:
+        clock_mhz = boards.slowest_clock_mhz()
     if not 1 <= clock_mhz <= _FASTEST_CLOCK_MHZ:
         raise InputError(f"the clock must be 1 to {_FASTEST_CLOCK_MHZ} MHz, not {clock_mhz:g}")
-    return _OVERLAY.format(d=block_design.load(), clock_hz=round(clock_mhz * 1e6))
+    return _OVERLAY.format(d=design or block_design.load(), clock_hz=clocks.hertz(clock_mhz))

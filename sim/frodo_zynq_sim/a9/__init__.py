@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from frodo_zynq import fabrics
+from frodo_zynq import boards, fabrics
 from frodo_zynq.errors import InputError
 from frodo_zynq_sim import rtl
 from frodo_zynq_sim.a9 import exchange
 
 CPU_MHZ = 667
-FABRIC_MHZ = 100
 
 
 @dataclass(frozen=True)
@@ -17,10 +16,10 @@ class Costs:
     us_per_job: float
     ns_per_byte: float
 
-    def latency_ms(self, operation: exchange.Operation) -> float:
+    def latency_ms(self, operation: exchange.Operation, clock_mhz: float) -> float:
         microseconds = (
             operation.instructions * self.cycles_per_instruction / CPU_MHZ
-            + operation.fabric_cycles / FABRIC_MHZ
+            + operation.fabric_cycles / clock_mhz
             + operation.jobs * self.us_per_job
             + operation.bytes_moved * self.ns_per_byte / 1000
         )
@@ -31,10 +30,11 @@ class Costs:
 LOW = Costs(cycles_per_instruction=1, us_per_job=5, ns_per_byte=2)
 HIGH = Costs(cycles_per_instruction=2, us_per_job=40, ns_per_byte=8)
 
+
 ASSUMPTIONS = (
     f"Instructions are counted in QEMU. Board time is an estimate, never measured: a Cortex-A9 at\n"
     f"{CPU_MHZ} MHz and {LOW.cycles_per_instruction} to {HIGH.cycles_per_instruction} cycles an "
-    f"instruction, plus the fabric's cycles at {FABRIC_MHZ} MHz, plus\n"
+    f"instruction, plus the fabric's cycles at its clock, plus\n"
     f"{LOW.us_per_job} to {HIGH.us_per_job} us a job and {LOW.ns_per_byte} to {HIGH.ns_per_byte} "
     f"ns a byte moved for the driver and the caches."
 )
@@ -64,13 +64,17 @@ def profile(
     if backend == "cpu" and offload not in ("all", "none"):
         raise InputError(f"the cpu backend cannot offload {offload}")
     module = None if backend == "cpu" or offload == "none" else rtl.module(fabric)
+    clock_mhz = boards.clock_mhz(fabrics.resolve(fabric).name)
     return {
         name: HostProfile(
             instructions=operation.instructions,
             steps=operation.steps,
             jobs=operation.jobs,
             fabric_cycles=operation.fabric_cycles,
-            latency_ms=(LOW.latency_ms(operation), HIGH.latency_ms(operation)),
+            latency_ms=(
+                LOW.latency_ms(operation, clock_mhz),
+                HIGH.latency_ms(operation, clock_mhz),
+            ),
         )
         for name, operation in exchange.measure(algorithm, module, offload or "all").items()
     }

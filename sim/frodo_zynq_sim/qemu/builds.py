@@ -19,6 +19,7 @@ _RECIPES = Path(__file__)
 _KERNEL_PACKAGE = "linux-source-6.1"
 _TESTED_QEMU = "7.2."
 _JOBS = str(os.cpu_count() or 1)
+_PLUGIN_HEADERS = ("qemu/qemu_internals.h", "dma/frodo_sim.h", "a9/qemu_plugin.h")
 _MODULE_SOURCES = ("Kbuild", "frodo*.h", "frodo_*.c")
 
 
@@ -95,15 +96,16 @@ def device_tree(overlay: str) -> Path:
     return cache.build("device-tree", [linux.name, base, overlay, _RECIPES], make) / "zynq.dtb"
 
 
-def plugin() -> Path:
-    source, model = SOURCES / "fabric_plugin.c", ROOT / "sim" / "dma" / "frodo_sim.h"
+def plugin(name: str = "fabric") -> Path:
+    source = SOURCES / f"{name}_plugin.c"
+    headers = [ROOT / "sim" / header for header in _PLUGIN_HEADERS]
 
     def make(folder: Path) -> None:
-        flags = ["-std=gnu11", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", f"-I{model.parent}"]
-        tools.run([tools.program("gcc"), *flags, source, "-o", folder / "fabric.so"])
+        flags = ["-std=gnu11", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC"]
+        flags += [f"-I{header.parent}" for header in headers]
+        tools.run([tools.program("gcc"), *flags, source, "-o", folder / "plugin.so"])
 
-    inputs = [source, SOURCES / "qemu_internals.h", model]
-    return cache.build("qemu-plugin", inputs, make) / "fabric.so"
+    return cache.build("qemu-plugin", [source, *headers], make) / "plugin.so"
 
 
 def cross_build(*cmake_options: str) -> Path:

@@ -35,6 +35,8 @@ class Machine:
     model_options: str = ""
     """As fz_sim_open takes them."""
     overlay: str = field(default_factory=device_tree.overlay)
+    visit_log: Path | None = None
+    """Where visit_plugin.c writes. Time then goes by instructions, and some checks are off."""
 
     def command(self, folder: Path, mode: str, control_fd: int) -> list[str]:
         """Prepares `folder`, and returns QEMU's arguments but for the serial ports."""
@@ -42,12 +44,14 @@ class Machine:
             raise InputError(f"the board's fabric is csim or rtl, not {self.backend!r}")
         network = "" if self.server_port is None else _GUEST_ADDRESS
         bootargs = f"console=ttyPS0 panic=-1 mode={mode} epoch={time.time():.0f} network={network}"
-        # A freed object is poisoned, and a damaged one is reported.
-        bootargs += " quiet" if mode == "shell" else " slub_debug=FZP"
+        if self.visit_log:
+            bootargs += " dma_debug=off lockdep.prove_locking=0"
+        else:  # A freed object is poisoned, and a damaged one is reported.
+            bootargs += " quiet" if mode == "shell" else " slub_debug=FZP"
         return [
             *(str(builds.qemu()), "-machine", "xilinx-zynq-a9", "-m", f"{RAM_BYTES}B"),
             *("-display", "none", "-monitor", "none", "-no-reboot", "-nic", self._nic()),
-            *("-plugin", self._plugin(control_fd)),
+            *("-plugin", self._plugin(control_fd), *self._counting()),
             *("-kernel", str(builds.boot_image()), "-append", bootargs),
             *("-dtb", str(self._seeded_tree(folder)), "-initrd", str(self._initrd(folder))),
         ]
@@ -74,6 +78,12 @@ class Machine:
             "control": control_fd,
         }
         return ",".join(f"{key}={escape(value)}" for key, value in arguments.items())
+
+    def _counting(self) -> list[str]:
+        if not self.visit_log:
+            return []
+        plugin = f"file={escape(builds.plugin('visit'))},out={escape(self.visit_log)}"
+        return ["-icount", "shift=1,sleep=off", "-plugin", plugin]
 
     def _seeded_tree(self, folder: Path) -> Path:
         """Without a seed from its boot loader, the guest would wait long for random numbers."""

@@ -3,8 +3,6 @@
 from frodo_zynq.device import DeviceInfo
 from frodo_zynq.kem import FrodoKEM
 
-CLOCK_MHZ = 100
-
 _SIMULATORS = {
     "csim": "the kernels compiled as C++",
     "rtl": "the kernels as Verilog, simulated cycle by cycle",
@@ -29,8 +27,12 @@ def setup(kem: FrodoKEM) -> dict[str, object]:
     }
 
 
-def milliseconds(cycles: int) -> str:
-    return f"{cycles / CLOCK_MHZ / 1000:.2f}"
+def time_heading(clock_mhz: float) -> str:
+    return f"ms at {clock_mhz:.4g} MHz"
+
+
+def milliseconds(cycles: int, clock_mhz: float) -> str:
+    return f"{cycles / clock_mhz / 1000:.2f}"
 
 
 def percent(part: int, whole: int) -> str:

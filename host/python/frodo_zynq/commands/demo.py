@@ -53,7 +53,8 @@ def run(args: argparse.Namespace) -> int:
         if not verdict.passed:
             return 1
         if kem.offload != "none":
-            _section(f"Transfer against compute, offloading {args.offload}", _cycles(ours))
+            title = f"Transfer against compute, offloading {args.offload}"
+            _section(title, _cycles(ours, device.clock_mhz))
         if device.info.counts_cycles and {"as", "sa", "gen"} <= set(kem.offload.split(",")):
             with FrodoKEM(algorithm, offload=BASELINE, device=device) as baseline:
                 runs[BASELINE] = kat.exchange(baseline)
@@ -91,7 +92,7 @@ def _story(exchange: "Exchange") -> str:
     )
 
 
-def _cycles(exchange: "Exchange") -> str:
+def _cycles(exchange: "Exchange", clock_mhz: float) -> str:
     profiles = exchange.profiles
     if not any(profile.fabric_cycles for profile in profiles.values()):
         rows = [[name, p.jobs, p.bytes_moved] for name, p in profiles.items()]
@@ -104,7 +105,7 @@ def _cycles(exchange: "Exchange") -> str:
         "share",
         "bytes",
         "jobs",
-        f"ms at {_views.CLOCK_MHZ} MHz",
+        _views.time_heading(clock_mhz),
     ]
     rows = [
         [
@@ -115,7 +116,7 @@ def _cycles(exchange: "Exchange") -> str:
             _views.percent(p.transfer_cycles, p.fabric_cycles),
             p.bytes_moved,
             p.jobs,
-            _views.milliseconds(p.fabric_cycles),
+            _views.milliseconds(p.fabric_cycles, clock_mhz),
         ]
         for name, p in profiles.items()
     ]

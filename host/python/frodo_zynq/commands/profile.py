@@ -118,7 +118,7 @@ def _add_a9(kem: FrodoKEM, args: argparse.Namespace, operations: Operations) -> 
 
 
 def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) -> list[str]:
-    device = kem.device.info
+    device, clock_mhz = kem.device.info, kem.device.clock_mhz
     columns = list(operations.values())
 
     def rows(fields: dict[str, str]) -> list[list[object]]:
@@ -130,8 +130,8 @@ def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) ->
         total = sum(c["fabric_cycles"] for c in columns)
         for row, field in zip(rows(_CYCLES), _CYCLES.values(), strict=True):
             body.append([*row, _views.percent(sum(c[field] for c in columns), total)])
-        times = (_views.milliseconds(c["fabric_cycles"]) for c in columns)
-        body.append([f"ms at {_views.CLOCK_MHZ} MHz", *times])
+        times = (_views.milliseconds(c["fabric_cycles"], clock_mhz) for c in columns)
+        body.append([_views.time_heading(clock_mhz), *times])
         if any(c["keccak_bound_cycles"] for c in columns):
             body += rows({"Keccak-round bound": "keccak_bound_cycles"})
             body.append(["  distance from it", *map(_excess, columns)])

@@ -74,6 +74,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
             claim.watch(self.is_loaded, list(state_files))
             self._check_clock()
             claim.accelerator = self._open(claim)
+            claim.accelerator.clock_mhz = self.clock_mhz
             self._kernels = Kernels(claim.accelerator)
         except BaseException:
             claim.release("the overlay failed to load")

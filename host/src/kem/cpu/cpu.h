@@ -93,6 +93,13 @@ uint32_t fz_packed_difference(const struct fz_cpu *cpu, const uint8_t *packed,
 void fz_add_encoded(fz_entry *c, const uint8_t *message, unsigned bits, unsigned log_q);
 void fz_decode(uint8_t *message, const fz_entry *c, unsigned bits, unsigned log_q);
 
+/* Copies 64-bit words at any alignment, reading each once, and returns `sum` after fz_check_step
+ * on each. The two arrays do not overlap. */
+uint64_t fz_copy_and_sum(const struct fz_cpu *cpu, void *to, const void *from, size_t words,
+                         uint64_t sum);
+/* As fz_wipe, but quicker, for memory at a multiple of 8. */
+void fz_wipe_aligned(const struct fz_cpu *cpu, void *memory, size_t bytes);
+
 /* Zero if and only if the bytes are equal. */
 uint32_t fz_difference(const void *a, const void *b, size_t bytes);
 /* out = difference == 0 ? if_equal : otherwise. `out` may be either of them. */

@@ -62,6 +62,11 @@ struct fz_cpu {
     void (*pack)(uint8_t *packed, const fz_entry *entries, size_t count, unsigned log_q);
     void (*unpack)(fz_entry *entries, const uint8_t *packed, size_t count, unsigned log_q);
     void (*clear_registers)(void);
+
+    /* These two may be NULL, and take at least one block. The first copies blocks of 64 bytes, with
+     * folded[0] added to the first word as it is summed, and leaves 8 words with that sum. */
+    void (*copy_and_fold)(void *to, const void *from, size_t blocks, uint64_t *folded);
+    void (*zero)(void *memory, size_t blocks); /* of 128 bytes */
 };
 
 extern const struct fz_cpu fz_cpu_portable, fz_cpu_neon, fz_cpu_avx2, fz_cpu_vaes;

@@ -18,6 +18,8 @@ void fz_neon_permute(uint64_t *lanes);
 void fz_neon_permute_two(uint64x2_t *lanes, uint64x2_t *scratch);
 void fz_neon_finish_aes(struct fz_aes_block *blocks, const uint32_t *round_keys);
 void fz_neon_clear_registers(void);
+void fz_neon_copy_and_fold(void *to, const void *from, size_t blocks, uint64_t *folded);
+void fz_neon_zero(void *memory, size_t blocks);
 
 /* As bytes, which need no alignment. */
 FZ_INLINE uint16x8_t load(const void *from) {
@@ -320,5 +322,7 @@ const struct fz_cpu fz_cpu_neon = {
     .pack = pack,
     .unpack = unpack,
     .clear_registers = fz_neon_clear_registers,
+    .copy_and_fold = fz_neon_copy_and_fold,
+    .zero = fz_neon_zero,
 };
 #endif

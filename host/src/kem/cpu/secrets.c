@@ -36,5 +36,5 @@ void fz_wipe(void *secret, size_t bytes) {
 __attribute__((noinline, no_sanitize_address)) void fz_wipe_stack(const struct fz_cpu *cpu,
                                                                   size_t bytes) {
     cpu->clear_registers();
-    fz_wipe(__builtin_alloca(bytes), bytes);
+    fz_wipe_aligned(cpu, __builtin_alloca(bytes), bytes);
 }
