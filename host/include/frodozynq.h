@@ -2,7 +2,8 @@
 /* FrodoKEM, in software or with its hot loops in a Zynq's fabric. See docs/c-api.md.
  *
  * Handles may be shared between threads. Lengths are in bytes unless named otherwise, and must be
- * exact. Outputs must not overlap inputs or each other, and are zeroed when an operation fails.
+ * exact. Outputs must not overlap inputs or each other. When a call fails, it zeroes each output
+ * whose own length is right. Close a handle only when no call on it is in progress.
  * Structures that begin with `size` may grow at their end: start from their FZ_*_INIT.
  */
 #ifndef FRODOZYNQ_H
@@ -35,7 +36,7 @@ typedef enum fz_status {
     FZ_ERROR_KEY = 8,    /* a damaged secret key */
     FZ_ERROR_TIMEOUT = 9,
     FZ_ERROR_DEVICE = 10,   /* a DMA or driver error; the next call starts afresh */
-    FZ_ERROR_PROTOCOL = 11, /* a malformed or stale reply, or another protocol version */
+    FZ_ERROR_PROTOCOL = 11, /* a damaged job, a stale reply, or another protocol version */
     FZ_ERROR_REJECTED = 12, /* the fabric refused the request */
     FZ_ERROR_FAULT = 13,    /* a self-test or the verification of a new key pair failed */
     FZ_ERROR_INTERRUPTED = 14,
@@ -134,7 +135,7 @@ typedef struct fz_config {
     /* For the KEM: */
     uint32_t flags;             /* fz_flag bits */
     fz_device *device;          /* share this device and ignore the fields for opening one */
-    const char *offload;        /* all, none, or a list such as "shake,as,sa,gen,sample" */
+    const char *offload;        /* all, none, kem, or a list such as "shake,as,sa,gen,sample" */
     fz_random_function *random; /* in place of getrandom() */
     void *random_context;
 } fz_config;
@@ -164,6 +165,8 @@ typedef struct fz_device_info {
     uint32_t lanes, multipliers; /* multiply-adds a cycle in each lane */
     uint32_t sources;            /* one bit for each fz_matrix_source */
     uint32_t uses_dsp, counts_cycles, simulated;
+    uint32_t checks_jobs; /* zero if a damaged job would go unnoticed, as on a fabric of 1.0.0 */
+    uint32_t whole_kem;   /* it offers the partition "kem" */
 } fz_device_info;
 
 /* Opens a backend, asks the fabric who it is and runs a quick known-answer test on it. */
@@ -179,8 +182,13 @@ FZ_API FZ_CHECKED fz_status fz_open(fz_kem **kem, const char *algorithm, const f
 FZ_API void fz_close(fz_kem *kem);
 FZ_API const fz_algorithm *fz_kem_algorithm(const fz_kem *kem);
 FZ_API fz_device *fz_kem_device(const fz_kem *kem); /* borrowed: do not close it */
-/* The switches in force, in the order "shake,as,sa,gen,sample", or "none". */
+/* The switches in force, in the order "shake,as,sa,gen,sample", or "kem" or "none". */
 FZ_API const char *fz_kem_offload(const fz_kem *kem);
+
+typedef enum fz_operation_kind { FZ_KEYGEN = 0, FZ_ENCAPS = 1, FZ_DECAPS = 2 } fz_operation_kind;
+/* A calculated lower bound on an operation's fabric cycles: those of its Keccak rounds alone, with
+ * the rows of A spread over the lanes. */
+FZ_API uint64_t fz_keccak_bound(const fz_kem *kem, fz_operation_kind operation);
 
 /* ---- The KEM ---- */
 
@@ -203,10 +211,10 @@ FZ_API FZ_CHECKED fz_status fz_encaps_derand(fz_kem *kem, uint8_t *ct, size_t ct
                                              size_t pk_length, const uint8_t *coins,
                                              size_t coins_length, fz_report *report);
 
-/* Checks the hash of the public key and the range of S, in software. Call it on loading a key. */
+/* Checks, in software, the hash of the public key and that S fits it. Call it on loading a key. */
 FZ_API FZ_CHECKED fz_status fz_check_secret_key(const fz_kem *kem, const uint8_t *sk,
                                                 size_t sk_length, fz_report *report);
-/* The public key inside a secret key of the right length. */
+/* The public key inside a secret key of the right length, or NULL if either is NULL. */
 FZ_API const uint8_t *fz_public_key_of(const fz_algorithm *algorithm, const uint8_t *sk);
 /* Zeroes memory in a way that the compiler cannot remove. */
 FZ_API void fz_wipe(void *memory, size_t length);
@@ -240,7 +248,8 @@ FZ_API FZ_CHECKED fz_status fz_kernel_sa(fz_device *device, uint16_t *out, const
                                          const int16_t *secret, fz_report *report);
 
 /* Sends 1 to 24,576 words as they are (docs/protocol.md); a reply has at most 8,192. On
- * FZ_ERROR_REJECTED the reply is there too, and its trailer holds the fabric's reason. */
+ * FZ_ERROR_REJECTED the reply is there too, and its trailer holds the fabric's reason. Any other
+ * failure leaves `reply` alone and gives 0 words. The library adds no check to a raw job. */
 FZ_API FZ_CHECKED fz_status fz_kernel_job(fz_device *device, uint64_t *reply, size_t reply_capacity,
                                           size_t *reply_words, const uint64_t *request,
                                           size_t request_words, fz_report *report);

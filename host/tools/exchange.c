@@ -72,16 +72,16 @@ const char *run_official_exchange(fz_kem *kem, struct exchange *exchange) {
 
     from_hex(coins, KEYGEN_COINS);
     if (fz_keypair_derand(kem, pk, a->length_public_key, sk, a->length_secret_key, coins,
-                          a->length_keypair_coins, &reports[KEYGEN]) != FZ_OK)
-        return reports[KEYGEN].message;
+                          a->length_keypair_coins, &reports[FZ_KEYGEN]) != FZ_OK)
+        return reports[FZ_KEYGEN].message;
     from_hex(coins, known->encaps_coins);
     if (fz_encaps_derand(kem, ct, a->length_ciphertext, sent, a->length_shared_secret, pk,
                          a->length_public_key, coins, a->length_encaps_coins,
-                         &reports[ENCAPS]) != FZ_OK)
-        return reports[ENCAPS].message;
+                         &reports[FZ_ENCAPS]) != FZ_OK)
+        return reports[FZ_ENCAPS].message;
     if (fz_decaps(kem, received, a->length_shared_secret, ct, a->length_ciphertext, sk,
-                  a->length_secret_key, &reports[DECAPS]) != FZ_OK)
-        return reports[DECAPS].message;
+                  a->length_secret_key, &reports[FZ_DECAPS]) != FZ_OK)
+        return reports[FZ_DECAPS].message;
 
     const bool aes = strstr(a->name, "AES") != NULL;
     from_hex(official, aes ? known->aes_secret : known->shake_secret);

@@ -5,7 +5,7 @@
 
 #include <frodozynq.h>
 
-enum operation { KEYGEN, ENCAPS, DECAPS, OPERATIONS };
+enum { OPERATIONS = FZ_DECAPS + 1 };
 
 struct exchange {
     fz_report reports[OPERATIONS];

@@ -34,7 +34,7 @@ static const char USAGE[] =
     "                  (default: the key's, or else FrodoKEM-976-SHAKE)\n"
     "  --backend NAME  auto, cpu, linux, xrt, csim or rtl (default: auto)\n"
     "  --fabric NAME   the fabric to expect, or to simulate\n"
-    "  --offload LIST  all, none, or some of shake,as,sa,gen,sample (default: all)\n"
+    "  --offload LIST  all, none, kem, or some of shake,as,sa,gen,sample (default: all)\n"
     "  --module FILE   the shared object of the xrt, csim or rtl backend\n"
     "  --options TEXT  the backend's options; for linux, the device's path\n"
     "  --timeout S     the deadline of one job, in whole seconds\n"
@@ -88,6 +88,8 @@ static bool selftest(const struct request *request) {
 
     printf("backend %s%s%s%s\n", device->backend, *device->fabric != '\0' ? ", fabric " : "",
            device->fabric, device->simulated ? ", simulated" : "");
+    if (*device->fabric != '\0' && !device->checks_jobs)
+        puts("this fabric cannot check its jobs, so damage to one would go unnoticed");
     for (size_t i = 0; (algorithm = fz_algorithm_at(i)) != NULL; i++) {
         if (request->algorithm != NULL && algorithm != fz_algorithm_find(request->algorithm))
             continue;

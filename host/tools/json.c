@@ -2,11 +2,8 @@
 #include "json.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { KECCAK_ROUNDS = 24 };
 
 static const char *const OPERATION_NAMES[OPERATIONS] = {"keygen", "encaps", "decaps"};
 
@@ -25,25 +22,20 @@ static void print_text(const char *key, const char *text) {
     puts("\",");
 }
 
-static bool offloads(const fz_kem *kem, const char *name) {
-    char list[64], item[16];
-    snprintf(list, sizeof list, ",%s,", fz_kem_offload(kem));
-    snprintf(item, sizeof item, ",%s,", name);
-    return strstr(list, item) != NULL;
-}
-
-/* The cycles of the fabric's Keccak rounds alone, with the rows of A spread over its lanes. */
-static uint64_t keccak_bound(const fz_kem *kem, enum operation operation, const fz_profile *p) {
-    const bool hashing = offloads(kem, "shake");
-    uint64_t rows = hashing ? KECCAK_ROUNDS * p->matrix_permutations : 0;
-    if (offloads(kem, "gen") && offloads(kem, operation == KEYGEN ? "as" : "sa")) {
-        const uint64_t lanes = fz_device_describe(fz_kem_device(kem))->lanes;
-        rows = (KECCAK_ROUNDS * p->matrix_permutations + lanes / 2) / lanes;
+/* CMake takes both from overlay/, as frodo_zynq.boards does. */
+static double clock_mhz(const char *fabric) {
+    static const struct {
+        const char *fabric;
+        double mhz;
+    } BOARDS[] = {FZ_BOARD_CLOCKS};
+    for (size_t i = 0; i < sizeof BOARDS / sizeof *BOARDS; i++) {
+        if (strcmp(BOARDS[i].fabric, fabric) == 0)
+            return BOARDS[i].mhz;
     }
-    return rows + (hashing ? KECCAK_ROUNDS * p->hash_permutations : 0);
+    return FZ_ASSUMED_MHZ;
 }
 
-static void print_operation(const fz_kem *kem, enum operation operation, const fz_profile *p) {
+static void print_operation(const fz_kem *kem, fz_operation_kind operation, const fz_profile *p) {
     const struct {
         const char *key;
         uint64_t value;
@@ -65,12 +57,12 @@ static void print_operation(const fz_kem *kem, enum operation operation, const f
         {"hash_permutations", p->hash_permutations},
         {"host_ns", p->host_ns},
         {"device_ns", p->device_ns},
-        {"keccak_bound_cycles", keccak_bound(kem, operation, p)},
+        {"keccak_bound_cycles", fz_keccak_bound(kem, operation)},
     };
     printf("    \"%s\": {", OPERATION_NAMES[operation]);
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
         printf("%s\n      \"%s\": %" PRIu64, i == 0 ? "" : ",", fields[i].key, fields[i].value);
-    printf("\n    }%s\n", operation == DECAPS ? "" : ",");
+    printf("\n    }%s\n", operation == FZ_DECAPS ? "" : ",");
 }
 
 void print_profile(const fz_kem *kem, const struct exchange *exchange) {
@@ -80,8 +72,9 @@ void print_profile(const fz_kem *kem, const struct exchange *exchange) {
     print_text("backend", device->backend);
     print_text("fabric", device->fabric);
     print_text("offload", fz_kem_offload(kem));
+    printf("  \"clock_mhz\": %.3f,\n", clock_mhz(device->fabric));
     printf("  \"simulated\": %s,\n  \"operations\": {\n", device->simulated ? "true" : "false");
-    for (enum operation operation = KEYGEN; operation < OPERATIONS; operation++)
+    for (fz_operation_kind operation = FZ_KEYGEN; operation < OPERATIONS; operation++)
         print_operation(kem, operation, &exchange->reports[operation].profile);
     printf("  }\n}");
 }

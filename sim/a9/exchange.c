@@ -49,13 +49,16 @@ static const a9_label HASH = {"hash"}, GENERATE = {"generate"}, ENCRYPT = {"encr
 extern const struct fz_steps __real_fz_software_steps, __real_fz_offload_steps;
 
 /* clang-format off */
-#define WRAP(steps)                                                                                \
-    static void a9_hash_##steps(const struct fz_operation *op, uint8_t *out, size_t length,        \
-                                const struct fz_bytes *parts, size_t count) {                      \
+#define WRAP_HASH(steps, step)                                                                     \
+    static void a9_##step##_##steps(const struct fz_operation *op, uint8_t *out, size_t length,    \
+                                    const struct fz_bytes *parts, size_t count) {                  \
         const a9_label *outer = enter(&HASH);                                                      \
-        __real_##steps.hash(op, out, length, parts, count);                                        \
+        __real_##steps.step(op, out, length, parts, count);                                        \
         leave(outer);                                                                              \
-    }                                                                                              \
+    }
+#define WRAP(steps)                                                                                \
+    WRAP_HASH(steps, hash)                                                                         \
+    WRAP_HASH(steps, chain)                                                                        \
     static void a9_generate_##steps(const struct fz_operation *op, uint8_t *pk, uint8_t *secret,   \
                                     const uint8_t *seed_se) {                                      \
         const a9_label *outer = enter(&GENERATE);                                                  \
@@ -82,14 +85,8 @@ extern const struct fz_steps __real_fz_software_steps, __real_fz_offload_steps;
         __real_##steps.decrypt(op, mu, ct, secret, mask_seed);                                     \
         leave(outer);                                                                              \
     }                                                                                              \
-    static void a9_flush_##steps(const struct fz_operation *op) {                                  \
-        const a9_label *outer = enter(&HASH);                                                      \
-        if (__real_##steps.flush)                                                                  \
-            __real_##steps.flush(op);                                                              \
-        leave(outer);                                                                              \
-    }                                                                                              \
-    const struct fz_steps __wrap_##steps = {a9_hash_##steps, a9_generate_##steps,                  \
-        a9_encrypt_##steps, a9_reencrypt_##steps, a9_decrypt_##steps, a9_flush_##steps}
+    const struct fz_steps __wrap_##steps = {a9_hash_##steps, a9_chain_##steps,                     \
+        a9_generate_##steps, a9_encrypt_##steps, a9_reencrypt_##steps, a9_decrypt_##steps}
 /* clang-format on */
 
 WRAP(fz_software_steps);

@@ -174,8 +174,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(const struct fz_operation *);
-    } commands[] = {{"shake", shake},      {"entries", entries},   {"compare", compare},
-                    {"rows", rows},        {"products", products}, {"steps", steps},
+    } commands[] = {{"shake", shake},       {"entries", entries},   {"compare", compare},
+                    {"rows", rows},         {"products", products}, {"steps", steps},
                     {"small", small_steps}, {"transfer", transfer}};
     if (argc != 5)
         return EXIT_FAILURE;

@@ -62,17 +62,17 @@ static fz_status make(fz_kem *kem, const struct call *call) {
     }
 }
 
-static void check_only_outputs_are_zeroed(const struct call *call) {
+static void check_only_outputs_are_zeroed(const struct call *call, size_t spared) {
     for (size_t i = 0; i < call->count; i++)
-        CHECK(!call->data[i] ||
-              all_are(call->data[i], call->length[i], i < call->outputs ? 0 : FILLER));
+        CHECK(!call->data[i] || all_are(call->data[i], call->length[i],
+                                        i < call->outputs && i != spared ? 0 : FILLER));
 }
 
 static void refuses_length(fz_kem *kem, struct call call, size_t buffer, size_t length) {
     call.length[buffer] = length;
     allocate(&call);
     FAILS(make(kem, &call), FZ_ERROR_LENGTH, fz_kem_algorithm(kem)->name);
-    check_only_outputs_are_zeroed(&call);
+    check_only_outputs_are_zeroed(&call, buffer);
     release(&call);
 }
 
@@ -91,6 +91,36 @@ CASE(every_length_must_be_exact) {
     }
 }
 
+static void check_unharmed(fz_kem *kem, const struct call *right, const struct call *wrong) {
+    for (size_t i = 0; i < right->count; i++)
+        memset(right->data[i], FILLER, right->length[i]);
+    CHECK(make(kem, wrong) != FZ_OK && make(NULL, wrong) != FZ_OK);
+    for (size_t i = right->outputs; i < right->count; i++)
+        CHECK(all_are(right->data[i], right->length[i], FILLER));
+}
+
+/* The sanitizer catches any write past an output. */
+CASE(swapped_arguments_damage_nothing) {
+    fz_kem *kem = open_kem(SMALLEST, (fz_config){0});
+    for (enum operation operation = 0; operation < OPERATIONS; operation++) {
+        struct call right = call_for(operation, fz_kem_algorithm(kem));
+        allocate(&right);
+        for (size_t a = 0; a < right.count; a++) {
+            for (size_t b = 0; b < a; b++) {
+                struct call wrong = right;
+                wrong.length[a] = right.length[b];
+                wrong.length[b] = right.length[a];
+                check_unharmed(kem, &right, &wrong);
+                wrong.data[a] = right.data[b];
+                wrong.data[b] = right.data[a];
+                check_unharmed(kem, &right, &wrong);
+            }
+        }
+        release(&right);
+    }
+    fz_close(kem);
+}
+
 CASE(null_pointers_are_refused) {
     fz_kem *kem = open_kem(SMALLEST, (fz_config){0});
     for (enum operation operation = 0; operation < OPERATIONS; operation++) {
@@ -101,12 +131,17 @@ CASE(null_pointers_are_refused) {
             struct call call = whole;
             call.data[buffer] = NULL;
             FAILS(make(kem, &call), FZ_ERROR_ARGUMENT, "NULL");
-            check_only_outputs_are_zeroed(&call);
+            check_only_outputs_are_zeroed(&call, buffer);
         }
         release(&whole);
     }
     FAILS(fz_open(NULL, NULL, NULL, &report), FZ_ERROR_ARGUMENT, "NULL");
     FAILS(fz_device_open(NULL, NULL, &report), FZ_ERROR_ARGUMENT, "NULL");
+    CHECK(!fz_public_key_of(NULL, (const uint8_t *)"") &&
+          !fz_public_key_of(fz_algorithm_at(0), NULL));
+    CHECK(!fz_kem_algorithm(NULL) && !fz_kem_device(NULL) && !fz_kem_offload(NULL));
+    CHECK(!fz_device_describe(NULL) && !fz_keccak_bound(NULL, FZ_KEYGEN));
+    fz_wipe(NULL, 1);
     fz_close(NULL);
     fz_device_close(NULL);
     fz_close(kem);
@@ -262,13 +297,33 @@ CASE(a_damaged_secret_key_is_found) {
         for (size_t j = 0; j < 2 * COUNT(values); j++) {
             const int16_t value = (int16_t)values[j % COUNT(values)];
             memcpy(x->sk + (j < COUNT(values) ? secret : length - sec - 2), &value, 2);
-            if (abs(value) <= limit)
-                WORKS(fz_check_secret_key(kem, x->sk, length, &report));
-            else
-                FAILS(fz_check_secret_key(kem, x->sk, length, &report), FZ_ERROR_KEY, "range");
+            FAILS(fz_check_secret_key(kem, x->sk, length, &report), FZ_ERROR_KEY,
+                  abs(value) <= limit ? "does not fit" : "range");
         }
         free(x);
         fz_close(kem);
+    }
+}
+
+CASE(the_smallest_change_in_s_and_the_wrong_generator_are_found) {
+    for (size_t i = 0; fz_algorithm_at(i); i++) {
+        fz_kem *kem = open_kem(fz_algorithm_at(i)->name, (fz_config){0});
+        fz_kem *other = open_kem(fz_algorithm_at(i ^ 1)->name, (fz_config){0});
+        struct exchange *x = new_exchange(kem);
+        const size_t length = x->sizes->length_secret_key;
+        const size_t secret = x->sizes->length_shared_secret + x->sizes->length_public_key;
+        WORKS(keygen(kem, x));
+        WORKS(fz_check_secret_key(kem, x->sk, length, &report));
+        FAILS(fz_check_secret_key(other, x->sk, length, &report), FZ_ERROR_KEY,
+              i % 2 ? "ends in -AES" : "ends in -SHAKE");
+        for (size_t entry = 0; entry < 8 * x->sizes->n; entry += 331) {
+            x->sk[secret + 2 * entry] ^= 1;
+            FAILS(fz_check_secret_key(kem, x->sk, length, &report), FZ_ERROR_KEY, "damaged");
+            x->sk[secret + 2 * entry] ^= 1;
+        }
+        free(x);
+        fz_close(kem);
+        fz_close(other);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "frodo_protocol.h"
+
 enum { CYCLES_PER_WAIT = 1000000 };
 
 void *module_symbol(const char *name) {
@@ -56,8 +58,20 @@ static fz_status sync_to_device(void *context, fz_buffer_id buffer, size_t lengt
     return copy(board, board->ddr, board->cache, buffer, length);
 }
 
+static void miscalculate(uint64_t *reply, size_t words, size_t wrong) {
+    const size_t check = words - FZ_TRAILER_WORDS - 1;
+    uint64_t change = fz_check_step(0, 1);
+    for (size_t word = wrong; word < check; word++)
+        change = fz_check_step(change, 0);
+    reply[wrong] ^= 1;
+    reply[check] ^= change;
+}
+
 static fz_status sync_from_device(void *context, fz_buffer_id buffer, size_t length) {
     struct board *board = context;
+    if (board->replies_until_wrong && !--board->replies_until_wrong)
+        miscalculate((uint64_t *)(board->ddr + FZ_PORT_REQUEST_BYTES), length / 8,
+                     board->wrong_word);
     return copy(board, board->cache, board->ddr, buffer, length);
 }
 
@@ -93,6 +107,13 @@ struct board *board_new(const char *options) {
         .wait = wait,
         .close = count_close,
     };
+    return board;
+}
+
+struct board *board_that_miscalculates(unsigned job, unsigned word) {
+    struct board *board = board_new(NULL);
+    board->replies_until_wrong = job;
+    board->wrong_word = word;
     return board;
 }
 

@@ -16,6 +16,8 @@ struct board {
     /* The request and then the reply, as the CPU and as the DMA see them. */
     _Alignas(8) uint8_t cache[BOARD_MEMORY], ddr[BOARD_MEMORY];
     unsigned closes;
+    /* A countdown to a reply with a wrong word and a fitting check, as if the fabric had erred. */
+    unsigned replies_until_wrong, wrong_word;
 };
 
 /* A function of the module, by its own name. */
@@ -23,6 +25,7 @@ struct board {
 void *module_symbol(const char *name);
 
 struct board *board_new(const char *options);
+struct board *board_that_miscalculates(unsigned job, unsigned word);
 void board_free(struct board *board);
 fz_status board_open(struct board *board, fz_device **device);
 void board_inject(struct board *board, const char *fault);

@@ -62,6 +62,8 @@ CASE(what_the_fabric_cannot_do_is_refused) {
           "z7010 cannot generate A with AES");
     config.offload = "shake,gen";
     FAILS(fz_open(&kem, SMALLEST, &config, &report), FZ_ERROR_UNSUPPORTED, "needs as or sa");
+    config.offload = "kem";
+    FAILS(fz_open(&kem, SMALLEST, &config, &report), FZ_ERROR_UNSUPPORTED, "without that setting");
     config.fabric = "z7020";
     FAILS(fz_open(&kem, SMALLEST, &config, &report), FZ_ERROR_UNSUPPORTED, "z7010, not z7020");
     config.backend = "rtl";
@@ -174,6 +176,34 @@ CASE(kernels_refuse_bad_arguments) {
         const fz_matrix *a = &refused[i].a;
         FAILS(fz_kernel_as(device, out, a, secret, &report), refused[i].status, refused[i].text);
         FAILS(fz_kernel_sa(device, out, a, secret, &report), refused[i].status, refused[i].text);
+    }
+    fz_device_close(device);
+}
+
+CASE(a_refused_kernel_call_zeroes_only_a_sound_output) {
+    fz_device *device = open_device();
+    static int16_t secret[8 * 640];
+    static uint16_t out[8 * 640];
+    const uint8_t seed[16] = {0};
+    const fz_matrix a = {640, 640, FZ_MATRIX_SHAKE, NULL, seed};
+    memset(secret, 0xFF, sizeof secret);
+    FAILS(fz_kernel_sa(device, (uint16_t *)secret, &a, secret, &report), FZ_ERROR_ARGUMENT,
+          "overlaps");
+    FAILS(fz_kernel_as(device, (uint16_t *)secret, &a, secret, &report), FZ_ERROR_ARGUMENT,
+          "overlaps");
+    FAILS(fz_kernel_sample(device, 100, secret, out, 640, &report), FZ_ERROR_ARGUMENT, "n is 100");
+    FAILS(fz_kernel_shake(device, 32, (uint8_t *)secret, 256, NULL, 0, &report), FZ_ERROR_ARGUMENT,
+          "SHAKE32");
+    CHECK(all_are(secret, sizeof secret, 0xFF));
+
+    for (int call = 0; call < 4; call++) {
+        memset(out, 0xFF, sizeof out);
+        CHECK(call == 0   ? fz_kernel_as(NULL, out, &a, secret, NULL)
+              : call == 1 ? fz_kernel_sa(device, out, &a, NULL, NULL)
+              : call == 2
+                  ? fz_kernel_sample(device, 640, (int16_t *)out, NULL, COUNT(out), NULL)
+                  : fz_kernel_shake(device, 128, (uint8_t *)out, sizeof out, NULL, 1, NULL));
+        CHECK(all_are(out, sizeof out, 0));
     }
     fz_device_close(device);
 }

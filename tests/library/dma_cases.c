@@ -82,7 +82,7 @@ CASE(each_dma_fault_is_named_and_survived) {
 }
 
 CASE(damaged_framing_is_caught) {
-    enum { LAST = DIGEST_WORDS + FZ_TRAILER_WORDS - 1 };
+    enum { TRAILER = DIGEST_WORDS + 1, LAST = TRAILER + FZ_TRAILER_WORDS - 1 };
     const struct {
         const char *channel;
         unsigned word;
@@ -91,13 +91,13 @@ CASE(damaged_framing_is_caught) {
         fz_status status;
         const char *text;
     } flips[] = {
-        {"s2mm", DIGEST_WORDS, FZ_TRAILER_TAG, 0, FZ_ERROR_PROTOCOL, "stale"},
-        {"s2mm", DIGEST_WORDS, FZ_TRAILER_VERSION, 1, FZ_ERROR_PROTOCOL, "protocol version 3"},
-        {"s2mm", DIGEST_WORDS, FZ_TRAILER_STATUS, 7, FZ_ERROR_REJECTED, "unknown reason"},
-        {"s2mm", LAST, FZ_TRAILER_LENGTH, 0, FZ_ERROR_PROTOCOL, "45 words, but 44 arrived"},
+        {"s2mm", TRAILER, FZ_TRAILER_TAG, 0, FZ_ERROR_PROTOCOL, "stale"},
+        {"s2mm", TRAILER, FZ_TRAILER_VERSION, 1, FZ_ERROR_PROTOCOL, "protocol version 3"},
+        {"s2mm", TRAILER, FZ_TRAILER_STATUS, 7, FZ_ERROR_REJECTED, "unknown reason"},
+        {"s2mm", LAST, FZ_TRAILER_LENGTH, 0, FZ_ERROR_PROTOCOL, "44 words, but 45 arrived"},
         {"s2mm", LAST, FZ_TRAILER_MAGIC, 0, FZ_ERROR_PROTOCOL, "no trailer"},
         {"mm2s", 0, FZ_HEADER_MAGIC, 0, FZ_ERROR_REJECTED, "wrong magic"},
-        {"mm2s", 1, FZ_COMMAND_COUNT, 3, FZ_ERROR_PROTOCOL, "36 words instead of 44"},
+        {"mm2s", 1, FZ_COMMAND_COUNT, 3, FZ_ERROR_PROTOCOL, "37 words instead of 45"},
         {"mm2s", 1, FZ_COMMAND_COUNT, 6, FZ_ERROR_DEVICE, "the reply outran its buffer"},
     };
     struct board *board = board_new(NULL);
@@ -139,24 +139,97 @@ CASE(a_failed_operation_gives_only_zeros) {
     board_free(board);
 }
 
+CASE(any_flipped_bit_of_a_request_or_an_output_is_caught) {
+    enum { REQUEST_WORDS = 2 + MESSAGE_BYTES / 8 };
+    struct board *board = board_new(NULL);
+    fz_device *device = NULL;
+    WORKS(board_open(board, &device));
+    for (unsigned word = 2; word < REQUEST_WORDS; word++) {
+        flip(board, "mm2s", word, word * 7 % WORD_BITS, 0);
+        check_fails_once(board, device, FZ_ERROR_PROTOCOL, "failed its check");
+    }
+    for (unsigned word = 0; word <= DIGEST_WORDS; word++) {
+        flip(board, "s2mm", word, word * 11 % WORD_BITS, 0);
+        check_fails_once(board, device, FZ_ERROR_PROTOCOL, "failed its check");
+    }
+
+    /* The longest output leaves the check no word of its own. */
+    static uint8_t longest[FZ_MAX_SHAKE_OUTPUT];
+    WORKS(fz_kernel_shake(device, 128, longest, sizeof longest, NULL, 0, &report));
+    flip(board, "s2mm", sizeof longest / 8 - 1, 63, 0);
+    FAILS(fz_kernel_shake(device, 128, longest, sizeof longest, NULL, 0, &report),
+          FZ_ERROR_PROTOCOL, "failed its check");
+    CHECK(all_are(longest, sizeof longest, 0));
+    fz_device_close(device);
+    board_free(board);
+}
+
+static fz_port plain;
+static unsigned replies_until_stale;
+
+static fz_status keep_a_stale_line(void *context, fz_buffer_id buffer, size_t length) {
+    uint8_t line[32];
+    memcpy(line, plain.buffers[buffer].data, sizeof line);
+    const fz_status status = plain.sync_from_device(context, buffer, length);
+    if (replies_until_stale && !--replies_until_stale)
+        memcpy(plain.buffers[buffer].data, line, sizeof line);
+    return status;
+}
+
+/* The first job's reply starts with the hash of the public key, and the second's with the secret.
+ */
+CASE(a_stale_cache_line_is_not_taken_for_the_secret) {
+    struct board *board = board_new(NULL);
+    plain = board->port;
+    board->port.sync_from_device = keep_a_stale_line;
+    fz_kem *kem = open_kem("FrodoKEM-1344-SHAKE", (fz_config){.port = &board->port});
+    struct exchange *x = new_exchange(kem);
+    replies_until_stale = 2;
+    FAILS(encaps(kem, x), FZ_ERROR_PROTOCOL, "failed its check");
+    CHECK(all_are(x->ss, 32, 0) && board_is_wiped(board));
+    free(x);
+    fz_close(kem);
+    board_free(board);
+}
+
+CASE(no_flipped_bit_of_the_first_job_turns_the_check_off) {
+    const struct {
+        const char *channel;
+        unsigned word, bit;
+    } flips[] = {{"s2mm", 0, FZ_IDENTITY_CHECKS >> 8},
+                 {"mm2s", 1, 4},
+                 {"mm2s", 2, 0},
+                 {"mm2s", 2, 3},
+                 {"mm2s", 2, 7},
+                 {"s2mm", FZ_IDENTITY_WORDS + 1, 1}};
+    for (size_t i = 0; i < COUNT(flips); i++) {
+        struct board *board = board_new(NULL);
+        fz_device *device = NULL;
+        flip(board, flips[i].channel, flips[i].word, flips[i].bit, 0);
+        CHECK(board_open(board, &device) != FZ_OK && strstr(report.message, "identifying"));
+        board_free(board);
+    }
+}
+
 /* The low bit of an entry of B is far below the noise, so the weakened pair still works. */
 CASE(verification_catches_a_flipped_bit_of_b) {
     enum { FIRST_WORD_OF_AS = FZ_SEED_WORDS + 2 * 8 * 640 / 4 };
-    struct board *board = board_new(NULL);
+    struct board *board = board_that_miscalculates(0, FIRST_WORD_OF_AS);
     fz_kem *trusting = open_kem(SMALLEST, (fz_config){.port = &board->port});
     fz_kem *verifying = open_kem(
         SMALLEST, (fz_config){.device = fz_kem_device(trusting), .flags = FZ_VERIFY_KEYGEN});
     fz_kem *software = open_kem(SMALLEST, (fz_config){0});
     struct exchange *x = new_exchange(software);
 
-    flip(board, "s2mm", FIRST_WORD_OF_AS, 0, 0);
+    board->replies_until_wrong = 1;
     WORKS(keygen(trusting, x));
     WORKS(fz_check_secret_key(software, x->sk, x->sizes->length_secret_key, &report));
     CHECK(!encaps(software, x) && !decaps(software, x) && !memcmp(x->ss, x->recovered, 16));
 
     const unsigned words[] = {FIRST_WORD_OF_AS, FZ_SEED_WORDS /* of S */};
     for (size_t i = 0; i < COUNT(words); i++) {
-        flip(board, "s2mm", words[i], 0, 0);
+        board->replies_until_wrong = 1;
+        board->wrong_word = words[i];
         FAILS(keygen(verifying, x), FZ_ERROR_FAULT, "discarded");
         CHECK(all_are(x->sk, x->sizes->length_secret_key, 0));
     }
@@ -169,12 +242,13 @@ CASE(verification_catches_a_flipped_bit_of_b) {
 }
 
 CASE(the_self_test_notices_each_wrong_answer) {
-    const char *const parts[] = {"SHAKE unit", "SHAKE unit", "sampler", "AS", "S'A", "AS", "S'A"};
-    for (unsigned i = 0; i < COUNT(parts); i++) {
-        struct board *board = board_new(NULL);
-        flip(board, "s2mm", 1, 17, 1 + i);
-        check_refused(board, FZ_ERROR_FAULT, parts[i]);
-    }
+    enum { CHAINED_JOB = 7, FIRST_WORD_OF_AS = FZ_SEED_WORDS + 8 * 640 / 4 };
+    const char *const parts[] = {"SHAKE unit", "SHAKE unit", "sampler", "AS",
+                                 "S'A",        "noise",      "S'A"};
+    for (unsigned i = 0; i < COUNT(parts); i++)
+        check_refused(board_that_miscalculates(2 + i, 2 + i == CHAINED_JOB ? FZ_SEED_WORDS : 1),
+                      FZ_ERROR_FAULT, parts[i]);
+    check_refused(board_that_miscalculates(CHAINED_JOB, FIRST_WORD_OF_AS), FZ_ERROR_FAULT, "AS");
 }
 
 /* Leaves the DMA and the kernel as a program that was killed in mid-job would. */
@@ -205,8 +279,6 @@ CASE(opening_clears_what_an_earlier_owner_left) {
     check_opens(abandoned("mm2s_slave_error", true));
     check_opens(abandoned("s2mm_no_tlast", true));
 }
-
-static fz_port plain;
 
 static fz_status read_with_scatter_gather(void *board, uint32_t offset, uint32_t *value) {
     const fz_status status = plain.read32(board, offset, value);

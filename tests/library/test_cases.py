@@ -5,7 +5,7 @@ import pytest
 from frodo_zynq_sim import csim, rtl
 from tests.library.builds import HERE, RELEASE, SANITIZED, cases, run_case
 
-API, DEVICE, DMA = (HERE / f"{topic}_cases.c" for topic in ("api", "device", "dma"))
+API, DEVICE, DMA, WHOLE = (HERE / f"{part}_cases.c" for part in ("api", "device", "dma", "whole"))
 
 
 @pytest.mark.parametrize("case", cases(API))
@@ -24,3 +24,8 @@ def test_device(case):
 @pytest.mark.parametrize("case", cases(DMA))
 def test_dma_driver_on_rtl(case):
     run_case(SANITIZED, DMA, case, rtl.module("z7010"))
+
+
+@pytest.mark.parametrize("case", cases(WHOLE))
+def test_whole_kem(case):
+    run_case(SANITIZED, WHOLE, case, csim.module("nodsp"))

@@ -60,6 +60,8 @@ def test_sysfs_names_the_fabric(board):
         "multipliers": str(fabric.multipliers),
         "sources": str(sources),
         "uses_dsp": str(int(fabric.dsp)),
+        "checks_jobs": "1",
+        "whole_kem": str(int(fabric.kem)),
         "wire_version": str(wire.FZ["WIRE_VERSION"]),
         "clock_hz": "100000000",
     }

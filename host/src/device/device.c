@@ -3,22 +3,39 @@
 
 #include "job.h"
 
-static fz_status identify(fz_device *device, fz_device_info *info, char *name, fz_report *report) {
-    fz_report attempt = FZ_REPORT_INIT; /* keeps this job out of the caller's profile */
-    struct fz_call call = {.report = &attempt};
+static fz_status ask_identity(fz_device *device, bool checked, uint64_t *identity,
+                              fz_report *attempt) {
+    struct fz_call call = {.report = attempt};
     struct fz_job job;
     fz_job_start(&job, device, &call);
-    const uint64_t *identity = fz_job_identify(&job);
-    if (fz_job_run(&job)) {
-        memcpy(name, identity + 1, sizeof device->fabric - 1);
-        info->protocol_version = FZ_WIRE_VERSION;
-        info->lanes = fz_get(identity[0], FZ_IDENTITY_LANES);
-        info->multipliers = fz_get(identity[0], FZ_IDENTITY_MULTIPLIERS);
-        info->sources = fz_get(identity[0], FZ_IDENTITY_SOURCES) | 1U << FZ_SOURCE_HOST;
-        info->uses_dsp = fz_get(identity[0], FZ_IDENTITY_USES_DSP);
-    }
-    const fz_status status = fz_job_finish(&job);
-    return status ? fz_fail(report, status, "identifying the fabric: %s", attempt.message) : FZ_OK;
+    job.checked = checked;
+    fz_job_command(&job, "identify", FZ_OP_IDENTIFY, 0);
+    fz_job_receive(&job, identity, FZ_IDENTITY_WORDS * sizeof *identity);
+    fz_job_run(&job);
+    return fz_job_finish(&job);
+}
+
+/* The check stays off only if the fabric both refuses it and says that it has none, so that no one
+ * damaged job can turn it off. */
+static fz_status identify(fz_device *device, fz_device_info *info, char *name, fz_report *report) {
+    fz_report attempt = FZ_REPORT_INIT; /* keeps these jobs out of the caller's profile */
+    uint64_t identity[FZ_IDENTITY_WORDS];
+    fz_status status = ask_identity(device, true, identity, &attempt);
+    info->checks_jobs = !status;
+    if (status == FZ_ERROR_REJECTED && ask_identity(device, false, identity, NULL) == FZ_OK &&
+        !fz_get(identity[0], FZ_IDENTITY_CHECKS))
+        status = FZ_OK;
+    if (status)
+        return fz_fail(report, status, "identifying the fabric: %s", attempt.message);
+
+    memcpy(name, identity + 1, sizeof device->fabric - 1);
+    info->protocol_version = FZ_WIRE_VERSION;
+    info->lanes = fz_get(identity[0], FZ_IDENTITY_LANES);
+    info->multipliers = fz_get(identity[0], FZ_IDENTITY_MULTIPLIERS);
+    info->sources = fz_get(identity[0], FZ_IDENTITY_SOURCES) | 1U << FZ_SOURCE_HOST;
+    info->uses_dsp = fz_get(identity[0], FZ_IDENTITY_USES_DSP);
+    info->whole_kem = fz_get(identity[0], FZ_IDENTITY_KEM);
+    return FZ_OK;
 }
 
 fz_status fz_device_meet(fz_device *device, const char *expected, fz_report *report) {
@@ -37,7 +54,8 @@ fz_status fz_device_meet(fz_device *device, const char *expected, fz_report *rep
 static bool same_fabric(const fz_device_info *a, const fz_device_info *b) {
     return strcmp(a->fabric, b->fabric) == 0 && a->lanes == b->lanes &&
            a->multipliers == b->multipliers && a->sources == b->sources &&
-           a->uses_dsp == b->uses_dsp;
+           a->uses_dsp == b->uses_dsp && a->checks_jobs == b->checks_jobs &&
+           a->whole_kem == b->whole_kem;
 }
 
 /* A device that comes back may hold another bitstream, so it sees no secret until it has passed the

@@ -8,12 +8,15 @@
 #include "kem/params.h"
 #include "kem/report.h"
 
-enum { FZ_ROW_GROUP = 4 /* the CPU makes and multiplies rows of A in multiples of this */ };
+enum {
+    FZ_ROW_GROUP = 4, /* the CPU makes and multiplies rows of A in multiples of this */
+    FZ_MAX_OUTPUT_WORDS = FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS
+};
 
 /* For whoever holds the device's lock. */
 struct fz_workspace {
     _Alignas(16) uint16_t noise[2 * FZ_NBAR * FZ_MAX_N + FZ_SQUARE];
-    uint16_t rows[FZ_ROW_GROUP * FZ_MAX_N];
+    uint16_t scratch[FZ_MAX_OUTPUT_WORDS * 4]; /* rows of A, or a product on its way to a sum */
 };
 
 struct fz_device {

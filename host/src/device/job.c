@@ -2,38 +2,107 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 1 };
+#include "kem/kem.h"
 
-static size_t words_for(size_t bytes) {
-    return (bytes + FZ_WORD_BYTES - 1) / FZ_WORD_BYTES;
-}
 static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-static void start_request(struct fz_job *job) {
-    job->request_words = HEADER_WORDS;
-    job->output_words = 0;
-    job->name[0] = '\0';
+void fz_job_start(struct fz_job *job, fz_device *device, struct fz_call *call) {
+    *job = (struct fz_job){.device = device, .call = call, .checked = device->info.checks_jobs};
 }
 
-void fz_job_start(struct fz_job *job, fz_device *device, struct fz_call *call) {
-    *job = (struct fz_job){.device = device, .call = call};
-    start_request(job);
+static void forget_draft(struct fz_job *job) {
+    job->dirty_request = larger(job->dirty_request, job->draft.request_words);
+    fz_wipe(&job->draft, sizeof job->draft);
 }
 
 fz_status fz_job_finish(struct fz_job *job) {
     struct fz_transport *transport = job->device->transport;
-    const size_t request_words = larger(job->dirty_request, job->request_words);
-    fz_wipe(transport->request, request_words * FZ_WORD_BYTES);
-    fz_wipe(transport->reply, job->dirty_reply * FZ_WORD_BYTES);
-    const fz_status wiped = transport->wiped ? transport->wiped(transport, request_words,
+    forget_draft(job);
+    fz_wipe_aligned(job->device->cpu, transport->request, job->dirty_request * FZ_WORD_BYTES);
+    fz_wipe_aligned(job->device->cpu, transport->reply, job->dirty_reply * FZ_WORD_BYTES);
+    const fz_status wiped = transport->wiped ? transport->wiped(transport, job->dirty_request,
                                                                 job->dirty_reply, job->call->report)
                                              : FZ_OK;
     return job->status ? job->status : wiped;
 }
 
+/* ---- Requests ---- */
+
+static bool fits(struct fz_job *job, size_t wanted, size_t room, const char *what) {
+    if (!job->status && wanted > room)
+        job->status = fz_fail(job->call->report, FZ_ERROR_LENGTH, "a job has too many %s", what);
+    return !job->status;
+}
+
+static void append(struct fz_job *job, const void *data, size_t words) {
+    struct fz_draft *draft = &job->draft;
+    if (!fits(job, words, FZ_MAX_REQUEST_WORDS - draft->request_words, "words in its request"))
+        return;
+    uint64_t *end = job->device->transport->request + draft->request_words;
+    draft->sum = fz_copy_and_sum(job->device->cpu, end, data, words, draft->sum);
+    draft->request_words += words;
+}
+
+static void append_word(struct fz_job *job, uint64_t word) {
+    append(job, &word, 1);
+}
+
+/* A run of like commands is named once. */
+static void add_name(struct fz_draft *draft, const char *name) {
+    char *end = draft->name + strlen(draft->name);
+    const char *plus = strrchr(draft->name, '+');
+    const size_t room = sizeof draft->name - (size_t)(end - draft->name);
+    if (strcmp(plus ? plus + 1 : draft->name, name) == 0 || strlen(name) + 2 > room)
+        return;
+    if (end != draft->name)
+        *end++ = '+';
+    memcpy(end, name, strlen(name) + 1);
+}
+
+void fz_job_command(struct fz_job *job, const char *name, enum fz_op op, uint64_t fields) {
+    if (job->status)
+        return;
+    if (!job->draft.request_words) {
+        job->draft.tag = ++job->device->tag;
+        append_word(job, fz_put(FZ_HEADER_MAGIC, FZ_WIRE_MAGIC) |
+                             fz_put(FZ_HEADER_VERSION, FZ_WIRE_VERSION) |
+                             fz_put(FZ_HEADER_TAG, job->draft.tag));
+    }
+    append_word(job, fz_put(FZ_COMMAND_OP, op) | fields);
+    if (job->call->report && job->call->report->events)
+        add_name(&job->draft, name);
+}
+
+void fz_job_send(struct fz_job *job, const void *data, size_t bytes) {
+    const size_t rest = bytes % FZ_WORD_BYTES;
+    append(job, data, bytes / FZ_WORD_BYTES);
+    if (rest) {
+        uint64_t last = 0;
+        memcpy(&last, (const uint8_t *)data + bytes - rest, rest);
+        append(job, &last, 1);
+        fz_wipe(&last, sizeof last);
+    }
+}
+
+void fz_job_receive(struct fz_job *job, void *to, size_t bytes) {
+    struct fz_draft *draft = &job->draft;
+    const size_t words = fz_words_for(bytes);
+    if (!fits(job, words, FZ_MAX_OUTPUT_WORDS - draft->output_words, "words in its reply") ||
+        !fits(job, 1, FZ_MAX_OUTPUTS - draft->output_count, "outputs"))
+        return;
+    draft->outputs[draft->output_count++] = (struct fz_output){to, bytes};
+    draft->output_words += words;
+}
+
 /* ---- Replies ---- */
+
+/* How a reply ends. */
+struct ending {
+    size_t words; /* of the whole reply, or 0 if there is no sound one */
+    uint64_t check, trailer[FZ_TRAILER_WORDS];
+};
 
 static const char *reason(uint32_t status) {
     static const char *const REASONS[] = {
@@ -48,21 +117,22 @@ static const char *reason(uint32_t status) {
     return status < sizeof REASONS / sizeof *REASONS ? REASONS[status] : "unknown reason";
 }
 
-static fz_status check_trailer(const uint64_t *reply, size_t words, uint32_t tag,
+static fz_status check_trailer(const uint64_t *trailer, size_t words, uint32_t tag,
                                fz_report *report) {
-    if (words < FZ_TRAILER_WORDS || fz_get(reply[words - 1], FZ_TRAILER_MAGIC) != FZ_WIRE_MAGIC)
+    const uint64_t first = trailer[0];
+    const uint64_t last = trailer[FZ_TRAILER_WORDS - 1];
+    const uint32_t status = fz_get(first, FZ_TRAILER_STATUS);
+    if (fz_get(last, FZ_TRAILER_MAGIC) != FZ_WIRE_MAGIC)
         return fz_fail(report, FZ_ERROR_PROTOCOL,
                        "the reply has no trailer: the fabric holds another design, or the CPU "
                        "does not see what the DMA wrote");
-    const uint64_t first = reply[words - FZ_TRAILER_WORDS];
-    const uint32_t status = fz_get(first, FZ_TRAILER_STATUS);
     if (fz_get(first, FZ_TRAILER_VERSION) != FZ_WIRE_VERSION)
         return fz_fail(report, FZ_ERROR_PROTOCOL,
                        "the fabric speaks protocol version %u, and this library version %d",
                        fz_get(first, FZ_TRAILER_VERSION), FZ_WIRE_VERSION);
-    if (fz_get(reply[words - 1], FZ_TRAILER_LENGTH) != words)
+    if (fz_get(last, FZ_TRAILER_LENGTH) != words)
         return fz_fail(report, FZ_ERROR_PROTOCOL, "the fabric sent %u words, but %zu arrived",
-                       fz_get(reply[words - 1], FZ_TRAILER_LENGTH), words);
+                       fz_get(last, FZ_TRAILER_LENGTH), words);
     if (status != FZ_WIRE_BAD_HEADER && fz_get(first, FZ_TRAILER_TAG) != tag)
         return fz_fail(report, FZ_ERROR_PROTOCOL, "the reply is stale: its tag is another job's");
     if (status != FZ_WIRE_OK)
@@ -86,8 +156,8 @@ static fz_cycles cycles_of(const uint64_t *trailer) {
     return cycles;
 }
 
-static void note(const struct fz_job *job, const struct fz_exchange *done, uint64_t start_ns) {
-    const struct fz_transport *transport = job->device->transport;
+static void note(const struct fz_job *job, const struct fz_exchange *done, const uint64_t *trailer,
+                 uint64_t start_ns) {
     fz_event event = {
         .is_job = 1,
         .start_ns = start_ns,
@@ -95,187 +165,120 @@ static void note(const struct fz_job *job, const struct fz_exchange *done, uint6
         .bytes_to_fabric = (uint64_t)done->request_words * FZ_WORD_BYTES,
         .bytes_from_fabric = (uint64_t)done->reply_words * FZ_WORD_BYTES,
     };
-    memcpy(event.name, job->name, strlen(job->name));
-    if (transport->counts_cycles)
-        event.cycles = cycles_of(transport->reply + done->reply_words - FZ_TRAILER_WORDS);
+    memcpy(event.name, job->draft.name, sizeof event.name);
+    if (job->device->transport->counts_cycles)
+        event.cycles = cycles_of(trailer);
     fz_note_job(job->call, &event);
 }
 
-/* Returns the length of the reply, or 0 if there is no sound one. */
-static size_t send(struct fz_job *job, size_t reply_limit) {
+static void reset(struct fz_transport *transport) {
+    if (transport->reset)
+        transport->reset(transport);
+}
+
+/* If `crowded`, a reply of the greatest length has its check in place of two counters. */
+static void exchange(struct fz_job *job, size_t reply_limit, bool crowded, struct ending *ending) {
     struct fz_transport *transport = job->device->transport;
     fz_report *report = job->call->report;
-    struct fz_exchange exchange = {.request_words = job->request_words, .reply_limit = reply_limit};
-    job->dirty_request = larger(job->dirty_request, job->request_words);
+    struct fz_exchange done = {.request_words = job->draft.request_words,
+                               .reply_limit = reply_limit};
     if (job->status)
-        return 0;
+        return;
     job->dirty_reply = larger(job->dirty_reply, reply_limit);
 
-    const uint32_t tag = fz_get(transport->request[0], FZ_HEADER_TAG);
     const uint64_t start_ns = report ? fz_now_ns() : 0;
-    job->status = transport->exchange(transport, &exchange, report);
+    job->status = transport->exchange(transport, &done, report);
     if (job->status)
-        return 0;
-    job->status = check_trailer(transport->reply, exchange.reply_words, tag, report);
+        return;
+    if (done.reply_words >= FZ_TRAILER_WORDS)
+        memcpy(ending->trailer, transport->reply + done.reply_words - FZ_TRAILER_WORDS,
+               sizeof ending->trailer);
+    job->status = check_trailer(ending->trailer, done.reply_words, job->draft.tag, report);
     if (job->status == FZ_ERROR_PROTOCOL) {
-        if (transport->reset)
-            transport->reset(transport);
-        return 0;
+        reset(transport);
+        return;
+    }
+    ending->words = done.reply_words;
+    if (crowded && ending->words == FZ_MAX_REPLY_WORDS) {
+        ending->check = ending->trailer[FZ_CROWDED_CHECK_WORD];
+        ending->trailer[FZ_CROWDED_CHECK_WORD] = 0;
     }
     if (report)
-        note(job, &exchange, start_ns);
-    return exchange.reply_words;
+        note(job, &done, ending->trailer, start_ns);
+}
+
+/* Returns the sum of the output. */
+static uint64_t deliver(const struct fz_job *job) {
+    const struct fz_cpu *cpu = job->device->cpu;
+    const uint64_t *next = job->device->transport->reply;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < job->draft.output_count; i++) {
+        const struct fz_output *output = &job->draft.outputs[i];
+        const size_t words = output->bytes / FZ_WORD_BYTES;
+        const size_t rest = output->bytes % FZ_WORD_BYTES;
+        sum = fz_copy_and_sum(cpu, output->to, next, words, sum);
+        next += words;
+        if (rest) {
+            uint64_t last = 0;
+            sum = fz_copy_and_sum(cpu, &last, next++, 1, sum);
+            memcpy(output->to + output->bytes - rest, &last, rest);
+            fz_wipe(&last, sizeof last);
+        }
+    }
+    return sum;
+}
+
+static void verify(struct fz_job *job, uint64_t output_sum, uint64_t check) {
+    const uint64_t difference = fz_check_step(output_sum, job->draft.sum) ^ check;
+    bool damaged = (uint32_t)(difference | difference >> 32) != 0;
+    FZ_DECLASSIFY(damaged);
+    if (!damaged)
+        return;
+    job->status = fz_fail(job->call->report, FZ_ERROR_PROTOCOL,
+                          "the job failed its check: it was damaged on its way to or from the "
+                          "fabric, perhaps by a stale cache line");
+    reset(job->device->transport);
 }
 
 bool fz_job_run(struct fz_job *job) {
-    uint64_t *request = job->device->transport->request;
-    request[0] = fz_put(FZ_HEADER_MAGIC, FZ_WIRE_MAGIC) |
-                 fz_put(FZ_HEADER_VERSION, FZ_WIRE_VERSION) |
-                 fz_put(FZ_HEADER_TAG, ++job->device->tag);
-    request[job->request_words++] = fz_put(FZ_COMMAND_OP, FZ_OP_END);
+    const size_t output_words = job->draft.output_words;
+    const bool checked = job->checked;
+    const bool crowded = checked && output_words == FZ_MAX_OUTPUT_WORDS;
+    const size_t expected = output_words + (checked && !crowded) + FZ_TRAILER_WORDS;
+    struct ending ending = {0};
 
-    const size_t expected = job->output_words + FZ_TRAILER_WORDS;
-    const size_t words = send(job, expected);
-    if (!job->status && words != expected)
+    append_word(job, fz_put(FZ_COMMAND_OP, checked ? FZ_OP_CHECKED_END : FZ_OP_END));
+    exchange(job, expected, crowded, &ending);
+    if (!job->status && ending.words != expected)
         job->status = fz_fail(job->call->report, FZ_ERROR_PROTOCOL,
-                              "the reply has %zu words instead of %zu", words, expected);
-    start_request(job);
+                              "the reply has %zu words instead of %zu", ending.words, expected);
+    if (!job->status) {
+        const uint64_t sum = deliver(job);
+        if (checked)
+            verify(job, sum, crowded ? ending.check : job->device->transport->reply[output_words]);
+    }
+    fz_wipe(&ending, sizeof ending);
+    forget_draft(job);
     return !job->status;
 }
 
-size_t fz_job_run_raw(struct fz_job *job, const uint64_t *request, size_t words) {
-    memcpy(job->device->transport->request, request, words * FZ_WORD_BYTES);
-    job->request_words = words;
-    strcpy(job->name, "raw");
-    return send(job, FZ_MAX_REPLY_WORDS);
-}
-
-/* ---- Commands ---- */
-
-struct command {
-    void *payload;
-    const void *output;
-};
-
-/* A run of like commands is named once. */
-static void add_name(struct fz_job *job, const char *name) {
-    char *end = job->name + strlen(job->name);
-    const char *plus = strrchr(job->name, '+');
-    const size_t room = sizeof job->name - (size_t)(end - job->name);
-    if (strcmp(plus ? plus + 1 : job->name, name) == 0 || strlen(name) + 2 > room)
-        return;
-    if (end != job->name)
-        *end++ = '+';
-    memcpy(end, name, strlen(name) + 1);
-}
-
-static struct command add(struct fz_job *job, const char *name, enum fz_op op, uint64_t fields,
-                          size_t payload_bytes, size_t output_words) {
-    const struct fz_transport *transport = job->device->transport;
-    uint64_t *command = transport->request + job->request_words;
-    const size_t payload_words = words_for(payload_bytes);
-    const struct command added = {command + 1, transport->reply + job->output_words};
-
-    command[payload_words] = 0; /* the payload's padding */
-    command[0] = fz_put(FZ_COMMAND_OP, op) | fields;
-    job->request_words += 1 + payload_words;
-    job->output_words += output_words;
-    if (job->call->report && job->call->report->events)
-        add_name(job, name);
-    return added;
-}
-
-const uint64_t *fz_job_identify(struct fz_job *job) {
-    return add(job, "identify", FZ_OP_IDENTIFY, 0, 0, FZ_IDENTITY_WORDS).output;
-}
-
-const void *fz_job_shake(struct fz_job *job, uint64_t fields, const struct fz_bytes *parts,
-                         size_t count, size_t out_bytes) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].length;
-    const size_t words = words_for(out_bytes);
-    const struct command command =
-        add(job, fz_get(fields, FZ_COMMAND_SAMPLED) ? "noise" : "shake", FZ_OP_SHAKE,
-            fields | fz_put(FZ_COMMAND_SIZE, size) | fz_put(FZ_COMMAND_COUNT, words), size, words);
-
-    uint8_t *payload = command.payload;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(payload, parts[i].data, parts[i].length);
-        payload += parts[i].length;
+size_t fz_job_run_raw(struct fz_job *job, uint64_t *reply, size_t capacity, const uint64_t *request,
+                      size_t words) {
+    const bool checked = fz_get(request[words - 1], FZ_COMMAND_OP) == FZ_OP_CHECKED_END;
+    struct ending ending = {0};
+    job->draft.tag = (uint16_t)fz_get(request[0], FZ_HEADER_TAG);
+    add_name(&job->draft, "raw");
+    append(job, request, words);
+    exchange(job, FZ_MAX_REPLY_WORDS, checked, &ending);
+    words = ending.words;
+    fz_wipe(&ending, sizeof ending);
+    if (words > capacity) {
+        job->status =
+            fz_fail(job->call->report, FZ_ERROR_LENGTH,
+                    "the reply has %zu words, but there is room for %zu", words, capacity);
+        return 0;
     }
-    return command.output;
-}
-
-const fz_entry *fz_job_sample(struct fz_job *job, enum fz_set set, const fz_entry *random,
-                              size_t count) {
-    const size_t bytes = count * sizeof *random;
-    const size_t words = words_for(bytes);
-    const struct command command =
-        add(job, "sample", FZ_OP_SAMPLE,
-            fz_put(FZ_COMMAND_SET, set) | fz_put(FZ_COMMAND_COUNT, words), bytes, words);
-    memcpy(command.payload, random, bytes);
-    return command.output;
-}
-
-/* AS needs all of the secret; S'A only the columns that meet these rows of A. */
-static void add_secret(struct fz_job *job, const struct fz_product *product, size_t first,
-                       size_t rows) {
-    const bool whole = product->op == FZ_OP_AS;
-    const size_t row_bytes = (whole ? product->secret_columns : rows) * sizeof(fz_entry);
-    const size_t row_words = words_for(row_bytes);
-    const uint64_t fields = fz_put(FZ_COMMAND_SET, product->set) |
-                            fz_put(FZ_COMMAND_SIZE, (uint64_t)row_words * FZ_WORD_ENTRIES);
-    uint64_t *row =
-        add(job, "secret", FZ_OP_SECRET, fields, FZ_NBAR * row_words * FZ_WORD_BYTES, 0).payload;
-    for (size_t i = 0; i < FZ_NBAR; i++, row += row_words) {
-        row[row_words - 1] = 0;
-        memcpy(row, product->secret + i * product->secret_columns + (whole ? 0 : first), row_bytes);
-    }
-}
-
-static void *add_product(struct fz_job *job, struct fz_product *product, uint64_t fields,
-                         size_t first, size_t rows, size_t payload_bytes) {
-    const bool as = product->op == FZ_OP_AS;
-    const size_t entries = FZ_NBAR * (as ? rows : FZ_SET_N[product->set]);
-    if (product->secret)
-        add_secret(job, product, first, rows);
-    const struct command command =
-        add(job, as ? "as" : "sa", product->op,
-            fields | fz_put(FZ_COMMAND_SET, product->set) | fz_put(FZ_COMMAND_COUNT, rows),
-            payload_bytes, entries / FZ_WORD_ENTRIES);
-    product->output = command.output;
-    return command.payload;
-}
-
-void fz_job_product_of_seed(struct fz_job *job, struct fz_product *product, enum fz_source source,
-                            const uint8_t *seed, size_t rows) {
-    const uint64_t fields = fz_put(FZ_COMMAND_SOURCE, source);
-    if (seed)
-        memcpy(add_product(job, product, fields, 0, rows, FZ_SEED_A_BYTES), seed, FZ_SEED_A_BYTES);
-    else
-        add_product(job, product, fields | fz_put(FZ_COMMAND_CHAINED, FZ_SEED_WORDS), 0, rows, 0);
-}
-
-fz_entry *fz_job_product_of_rows(struct fz_job *job, struct fz_product *product, size_t first,
-                                 size_t rows) {
-    return add_product(job, product, fz_put(FZ_COMMAND_SOURCE, FZ_SOURCE_HOST), first, rows,
-                       rows * FZ_SET_N[product->set] * sizeof(fz_entry));
-}
-
-size_t fz_slice_rows(size_t n) {
-    const size_t framing = HEADER_WORDS + 3; /* SECRET, the product and END */
-    const size_t rows = (FZ_MAX_REQUEST_WORDS - framing) / (n / FZ_WORD_ENTRIES) - FZ_NBAR;
-    return rows - rows % FZ_ROW_GROUP;
-}
-
-void fz_product_collect(const struct fz_job *job, const struct fz_product *product, size_t first,
-                        size_t rows) {
-    const struct fz_cpu *cpu = job->device->cpu;
-    if (product->op == FZ_OP_AS) {
-        fz_entry *sum = product->sum + first * FZ_NBAR;
-        fz_add(cpu, sum, sum, product->output, rows * FZ_NBAR);
-    } else {
-        fz_add_fabric_order(cpu, product->sum, product->output, FZ_SET_N[product->set]);
-    }
+    if (words)
+        memcpy(reply, job->device->transport->reply, words * FZ_WORD_BYTES);
+    return words;
 }

@@ -1,7 +1,7 @@
-/* The fabric's kernels, one by one, for experiments and the self-test. */
+/* The fabric's kernels, one by one, for experiments. */
 #include <string.h>
 
-#include "job.h"
+#include "commands.h"
 #include "kem/kem.h"
 
 _Static_assert(FZ_MAX_SHAKE_OUTPUT == FZ_MAX_OUTPUT_WORDS * FZ_WORD_BYTES, "one reply's worth");
@@ -9,6 +9,8 @@ _Static_assert((int)FZ_MATRIX_HOST == FZ_SOURCE_HOST && (int)FZ_MATRIX_SHAKE == 
                    (int)FZ_MATRIX_AES == FZ_SOURCE_AES &&
                    (int)FZ_MATRIX_TRIVIUM == FZ_SOURCE_TRIVIUM,
                "the public names of the sources are the protocol's");
+
+enum { SPILL_BYTES = 2048 /* how deep a job may leave a secret or its check on the stack */ };
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -26,75 +28,110 @@ static fz_status begin(struct fz_call *call, const fz_device *device, bool has_b
     return FZ_OK;
 }
 
-static fz_status end(struct fz_job *job, void *out, size_t out_bytes) {
-    const fz_status status = fz_job_end(job);
+/* `out_bytes` is zero unless the arguments prove it, and the output overlaps no input. */
+static fz_status end(struct fz_call *call, fz_status status, void *out, size_t out_bytes) {
     if (status)
         fz_wipe(out, out_bytes);
-    return fz_call_end(job->call, status);
+    return fz_call_end(call, status);
 }
 
-static fz_status find_set(enum fz_set *set, size_t n, fz_report *report) {
-    for (size_t i = 0; i < FZ_SETS; i++) {
-        if (FZ_SET_N[i] == n) {
-            *set = (enum fz_set)i;
-            return FZ_OK;
-        }
-    }
+static fz_status end_job(struct fz_job *job) {
+    const fz_status status = fz_job_end(job);
+    fz_wipe_stack(job->device->cpu, SPILL_BYTES);
+    return status;
+}
+
+static fz_status overlapping(fz_report *report) {
+    return fz_fail(report, FZ_ERROR_ARGUMENT, "the output overlaps an input");
+}
+
+/* FZ_SETS if there is none. */
+static size_t set_of(size_t n) {
+    size_t set = 0;
+    while (set < FZ_SETS && FZ_SET_N[set] != n)
+        set++;
+    return set;
+}
+
+static fz_status check_n(size_t n, fz_report *report) {
+    if (set_of(n) < FZ_SETS)
+        return FZ_OK;
     return fz_fail(report, FZ_ERROR_ARGUMENT, "n is %zu, but must be 640, 976 or 1344", n);
 }
 
 fz_status fz_kernel_shake(fz_device *device, unsigned bits, uint8_t *out, size_t out_length,
                           const uint8_t *in, size_t in_length, fz_report *report) {
+    const bool exists = bits == 128 || bits == 256;
+    const bool fits = in_length <= FZ_MAX_SHAKE_INPUT && out_length <= FZ_MAX_SHAKE_OUTPUT;
+    const bool zeroable = exists && fits && !fz_overlap(out, out_length, in, in_length);
     struct fz_call call;
     fz_status status = begin(&call, device, (out || !out_length) && (in || !in_length), report);
-    if (!status && bits != 128 && bits != 256)
+    if (!status && !exists)
         status = fz_fail(report, FZ_ERROR_ARGUMENT, "there is no SHAKE%u: use 128 or 256", bits);
-    if (!status && (in_length > FZ_MAX_SHAKE_INPUT || out_length > FZ_MAX_SHAKE_OUTPUT))
+    if (!status && !fits)
         status = fz_fail(report, FZ_ERROR_LENGTH,
                          "the SHAKE unit takes at most %d bytes and gives at most %d",
                          FZ_MAX_SHAKE_INPUT, FZ_MAX_SHAKE_OUTPUT);
     if (status || !out_length)
-        return fz_call_end(&call, status);
+        return end(&call, status, out, zeroable ? out_length : 0);
 
     struct fz_job job;
-    if (fz_job_begin(&job, device, &call)) {
-        const void *output =
-            fz_job_shake(&job, fz_put(FZ_COMMAND_SHAKE256, bits == 256),
-                         &(struct fz_bytes){in, in_length}, in ? 1 : 0, out_length);
-        if (fz_job_run(&job))
-            memcpy(out, output, out_length);
-    }
+    fz_job_begin(&job, device, &call);
+    fz_ask_shake(&job, fz_put(FZ_COMMAND_SHAKE256, bits == 256), &(struct fz_bytes){in, in_length},
+                 in ? 1 : 0, out_length);
+    fz_job_receive(&job, out, out_length);
+    fz_job_run(&job);
     if (report)
         report->profile.shake_calls = 1;
-    return end(&job, out, out_length);
+    return end(&call, end_job(&job), out, out_length);
 }
 
 fz_status fz_kernel_sample(fz_device *device, size_t n, int16_t *noise, const uint16_t *random,
                            size_t count, fz_report *report) {
+    const size_t slice = (size_t)FZ_MAX_OUTPUT_WORDS * FZ_WORD_ENTRIES;
+    const size_t bytes = count * sizeof *noise;
+    const bool in_place = fz_overlap(noise, bytes, random, bytes);
+    const bool possible = count <= PTRDIFF_MAX / sizeof *noise;
     struct fz_call call;
-    enum fz_set set = FZ_SET_640;
     fz_status status = begin(&call, device, !count || (noise && random), report);
     if (!status)
-        status = find_set(&set, n, report);
+        status = check_n(n, report);
+    if (!status && !possible)
+        status = fz_fail(report, FZ_ERROR_LENGTH, "no array has %zu entries", count);
+    /* One job's noise would replace the input of the next. */
+    if (!status && in_place && count > slice && (uintptr_t)noise > (uintptr_t)random)
+        status = overlapping(report);
     if (status)
-        return fz_call_end(&call, status);
+        return end(&call, status, noise, set_of(n) < FZ_SETS && possible && !in_place ? bytes : 0);
 
-    const size_t slice = (size_t)FZ_MAX_OUTPUT_WORDS * FZ_WORD_ENTRIES;
     struct fz_job job;
     fz_job_begin(&job, device, &call);
     for (size_t first = 0; first < count && !job.status; first += slice) {
-        const size_t entries = smaller(slice, count - first);
-        const fz_entry *output = fz_job_sample(&job, set, random + first, entries);
-        if (fz_job_run(&job))
-            memcpy(noise + first, output, entries * sizeof *noise);
+        fz_ask_sample(&job, (enum fz_set)set_of(n), (fz_entry *)noise + first, random + first,
+                      smaller(slice, count - first));
+        fz_job_run(&job);
     }
-    return end(&job, noise, count * sizeof *noise);
+    return end(&call, end_job(&job), noise, bytes);
+}
+
+/* The output's size, or zero if A's shape is impossible or the output overlaps an input. */
+static size_t output_bytes(const struct fz_product *product, const fz_matrix *a) {
+    if (!a || set_of(a->n) == FZ_SETS || a->rows < 1 || a->rows > a->n)
+        return 0;
+    const bool as = product->op == FZ_OP_AS;
+    const size_t bytes = FZ_NBAR * (as ? a->rows : a->n) * sizeof(fz_entry);
+    const size_t secret_bytes = FZ_NBAR * (as ? a->n : a->rows) * sizeof(fz_entry);
+    const bool overlaps_a =
+        a->source == FZ_MATRIX_HOST
+            ? fz_overlap(product->sum, bytes, a->entries, a->rows * a->n * sizeof(fz_entry))
+            : fz_overlap(product->sum, bytes, a->seed, FZ_SEED_A_BYTES);
+    return overlaps_a || fz_overlap(product->sum, bytes, product->secret, secret_bytes) ? 0 : bytes;
 }
 
 static fz_status check_product(struct fz_product *product, const fz_matrix *a,
                                const fz_device_info *device, fz_report *report) {
     static const char *const SOURCES[] = {"the host", "SHAKE", "AES", "Trivium"};
-    const fz_status status = find_set(&product->set, a->n, report);
+    const fz_status status = check_n(a->n, report);
     if (status)
         return status;
     if (a->rows < 1 || a->rows > a->n)
@@ -104,6 +141,9 @@ static fz_status check_product(struct fz_product *product, const fz_matrix *a,
     if (!(device->sources >> a->source & 1))
         return fz_fail(report, FZ_ERROR_UNSUPPORTED, "fabric %s cannot take A from %s",
                        device->fabric, SOURCES[a->source]);
+    if (!output_bytes(product, a))
+        return overlapping(report);
+    product->set = (enum fz_set)set_of(a->n);
     product->secret_columns = product->op == FZ_OP_AS ? a->n : a->rows;
     if (!fz_within(product->secret, FZ_NBAR * product->secret_columns, FZ_SECRET_LIMIT))
         return fz_fail(report, FZ_ERROR_ARGUMENT, "the secret has an entry outside -%d to %d",
@@ -114,30 +154,29 @@ static fz_status check_product(struct fz_product *product, const fz_matrix *a,
 static fz_status multiply(fz_device *device, struct fz_product *product, const fz_matrix *a,
                           fz_report *report) {
     struct fz_call call;
+    const size_t out_bytes = output_bytes(product, a);
     const bool has_a = a && (a->source == FZ_MATRIX_HOST ? a->entries != NULL : a->seed != NULL);
     fz_status status = begin(&call, device, has_a && product->sum && product->secret, report);
     if (!status)
         status = check_product(product, a, &device->info, report);
     if (status)
-        return fz_call_end(&call, status);
+        return end(&call, status, product->sum, out_bytes);
 
-    const size_t out_bytes =
-        FZ_NBAR * (product->op == FZ_OP_AS ? a->rows : a->n) * sizeof(fz_entry);
     const size_t slice = a->source == FZ_MATRIX_HOST ? fz_slice_rows(a->n) : a->rows;
     memset(product->sum, 0, out_bytes);
     struct fz_job job;
     fz_job_begin(&job, device, &call);
     for (size_t first = 0; first < a->rows && !job.status; first += slice) {
         const size_t rows = smaller(slice, a->rows - first);
-        if (a->source == FZ_MATRIX_HOST)
-            memcpy(fz_job_product_of_rows(&job, product, first, rows), a->entries + first * a->n,
-                   rows * a->n * sizeof *a->entries);
-        else
-            fz_job_product_of_seed(&job, product, (enum fz_source)a->source, a->seed, rows);
-        if (fz_job_run(&job))
-            fz_product_collect(&job, product, first, rows);
+        if (a->source == FZ_MATRIX_HOST) {
+            fz_ask_product_of_rows(&job, product, first, rows);
+            fz_job_send(&job, a->entries + first * a->n, rows * a->n * sizeof *a->entries);
+        } else {
+            fz_ask_product_of_seed(&job, product, (enum fz_source)a->source, a->seed, rows);
+        }
+        fz_run_product(&job, product, first, rows);
     }
-    return end(&job, product->sum, out_bytes);
+    return end(&call, end_job(&job), product->sum, out_bytes);
 }
 
 fz_status fz_kernel_as(fz_device *device, uint16_t *out, const fz_matrix *a, const int16_t *secret,
@@ -166,16 +205,7 @@ fz_status fz_kernel_job(fz_device *device, uint64_t *reply, size_t reply_capacit
         return fz_call_end(&call, status);
 
     struct fz_job job;
-    if (fz_job_begin(&job, device, &call)) {
-        const size_t words = fz_job_run_raw(&job, request, request_words);
-        if (words > reply_capacity) {
-            job.status = fz_fail(report, FZ_ERROR_LENGTH,
-                                 "the reply has %zu words, but there is room for %zu", words,
-                                 reply_capacity);
-        } else {
-            memcpy(reply, device->transport->reply, words * FZ_WORD_BYTES);
-            *reply_words = words;
-        }
-    }
-    return fz_call_end(&call, fz_job_end(&job));
+    fz_job_begin(&job, device, &call);
+    *reply_words = fz_job_run_raw(&job, reply, reply_capacity, request, request_words);
+    return fz_call_end(&call, end_job(&job));
 }

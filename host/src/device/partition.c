@@ -6,8 +6,8 @@
 #include "kem/report.h"
 
 /* In the order of fz_switch's bits. */
-static const char *const NAMES[] = {"shake", "as", "sa", "gen", "sample"};
-enum { SWITCHES = sizeof NAMES / sizeof *NAMES, EVERY_SWITCH = (1 << SWITCHES) - 1 };
+static const char *const NAMES[] = {"shake", "as", "sa", "gen", "sample", "kem"};
+enum { SWITCHES = sizeof NAMES / sizeof *NAMES, EVERY_STEP = FZ_OFFLOAD_KEM - 1 };
 
 static unsigned switch_named(const char *word, size_t length) {
     for (unsigned i = 0; i < SWITCHES; i++) {
@@ -26,8 +26,8 @@ static fz_status parse(unsigned *switches, const char *text, fz_report *report) 
         word += strspn(word, " ");
         if (!named || (*word && *word != ','))
             return fz_fail(report, FZ_ERROR_ARGUMENT,
-                           "unknown offload \"%.60s\": use all, none, or a comma-separated list of "
-                           "shake, as, sa, gen and sample",
+                           "unknown offload \"%.60s\": use all, none, kem, or a comma-separated "
+                           "list of shake, as, sa, gen and sample",
                            text);
         *switches |= named;
         if (!*word)
@@ -39,15 +39,34 @@ static unsigned possible(const struct fz_params *params, const fz_device_info *d
     if (!device->sources)
         return 0;
     const bool generates = device->sources >> fz_source_of(params) & 1;
-    return generates ? EVERY_SWITCH : EVERY_SWITCH & ~(unsigned)FZ_OFFLOAD_GEN;
+    return generates ? EVERY_STEP : EVERY_STEP & ~(unsigned)FZ_OFFLOAD_GEN;
 }
 
-static fz_status check(unsigned switches, const struct fz_params *params,
+/* Why the fabric cannot take whole operations, or NULL. */
+static const char *against_kem(uint32_t flags, const struct fz_params *params,
+                               const fz_device_info *device) {
+    if (!device->whole_kem)
+        return "was built without that setting";
+    if (!(possible(params, device) & FZ_OFFLOAD_GEN))
+        return "cannot generate this algorithm's A";
+    return flags & FZ_MASKING ? "would see S, which masking keeps on the CPU" : NULL;
+}
+
+static fz_status check(unsigned switches, uint32_t flags, const struct fz_params *params,
                        const fz_device_info *device, fz_report *report) {
     if (!device->sources)
         return fz_fail(report, FZ_ERROR_UNSUPPORTED,
                        "backend cpu has no fabric to offload to: use offload all or none, or "
                        "another backend");
+    if (switches & FZ_OFFLOAD_KEM) {
+        const char *reason = against_kem(flags, params, device);
+        if (switches != FZ_OFFLOAD_KEM)
+            return fz_fail(report, FZ_ERROR_ARGUMENT,
+                           "offload kem is the whole operation, and takes no other switch");
+        return reason ? fz_fail(report, FZ_ERROR_UNSUPPORTED,
+                                "offload kem is not possible: fabric %s %s", device->fabric, reason)
+                      : FZ_OK;
+    }
     if (switches & ~possible(params, device))
         return fz_fail(
             report, FZ_ERROR_UNSUPPORTED,
@@ -72,17 +91,18 @@ static void describe(struct fz_partition *partition) {
     }
 }
 
-fz_status fz_partition_choose(struct fz_partition *partition, const char *text,
+fz_status fz_partition_choose(struct fz_partition *partition, const char *text, uint32_t flags,
                               const struct fz_params *params, const fz_device_info *device,
                               fz_report *report) {
     fz_status status = FZ_OK;
     partition->switches = 0;
     if (!text || strcasecmp(text, "all") == 0) {
-        partition->switches = possible(params, device);
+        partition->switches =
+            against_kem(flags, params, device) ? possible(params, device) : FZ_OFFLOAD_KEM;
     } else if (strcasecmp(text, "none") != 0) {
         status = parse(&partition->switches, text, report);
         if (!status)
-            status = check(partition->switches, params, device, report);
+            status = check(partition->switches, flags, params, device, report);
     }
     describe(partition);
     return status;

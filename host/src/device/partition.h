@@ -9,7 +9,8 @@ enum fz_switch {
     FZ_OFFLOAD_AS = 2,
     FZ_OFFLOAD_SA = 4,
     FZ_OFFLOAD_GEN = 8,
-    FZ_OFFLOAD_SAMPLE = 16
+    FZ_OFFLOAD_SAMPLE = 16,
+    FZ_OFFLOAD_KEM = 32 /* stands alone */
 };
 
 struct fz_partition {
@@ -17,8 +18,8 @@ struct fz_partition {
     char name[sizeof "shake,as,sa,gen,sample"];
 };
 
-/* Resolves `text` (NULL for "all") against what the device can do for the algorithm. */
-fz_status fz_partition_choose(struct fz_partition *partition, const char *text,
+/* Resolves `text` (NULL for "all") against what the device can do for the algorithm and flags. */
+fz_status fz_partition_choose(struct fz_partition *partition, const char *text, uint32_t flags,
                               const struct fz_params *params, const fz_device_info *device,
                               fz_report *report);
 

@@ -1,12 +1,37 @@
 /* Where an operation enters the device layer. */
 #include "offload.h"
+#include "whole.h"
 
 fz_status fz_offload_task(const fz_kem *kem, const struct fz_task *task, struct fz_call *call) {
     const struct fz_handle *handle = fz_handle_of(kem);
     struct fz_offload offload = {.switches = handle->partition.switches};
     const struct fz_run run = {
         &fz_offload_steps, {kem->params, kem->cpu, kem->flags & FZ_SMALL_MEMORY, &offload}, call};
-    if (fz_job_begin(&offload.job, handle->device, call))
+    if (!fz_job_begin(&offload.job, handle->device, call))
+        return fz_job_end(&offload.job);
+    if (offload.switches == FZ_OFFLOAD_KEM)
+        fz_run_whole(&offload.job, kem->params, task);
+    else
         fz_run_task(&run, task);
     return fz_job_end(&offload.job);
+}
+
+uint64_t fz_keccak_bound(const fz_kem *kem, fz_operation_kind operation) {
+    enum { ROUNDS = 24 };
+    if (!kem)
+        return 0;
+    const struct fz_handle *handle = fz_handle_of(kem);
+    const unsigned switches = handle->partition.switches;
+    const unsigned fused =
+        FZ_OFFLOAD_GEN | (operation == FZ_KEYGEN ? FZ_OFFLOAD_AS : FZ_OFFLOAD_SA);
+    const bool hashes = switches & (FZ_OFFLOAD_SHAKE | FZ_OFFLOAD_KEM);
+    const uint64_t lanes = handle->device->info.lanes;
+    fz_report work = FZ_REPORT_INIT;
+    fz_count_task(&(struct fz_call){.report = &work}, kem->params, operation);
+
+    const uint64_t matrix = ROUNDS * work.profile.matrix_permutations;
+    const uint64_t rest = hashes ? ROUNDS * work.profile.hash_permutations : 0;
+    if (lanes && (switches == FZ_OFFLOAD_KEM || (switches & fused) == fused))
+        return (matrix + lanes / 2) / lanes + rest;
+    return hashes ? matrix + rest : 0;
 }

@@ -5,9 +5,6 @@
  * calls. The software steps clear their own, much deeper stack. */
 enum { SOFTWARE_SPILL_BYTES = 2048, OFFLOAD_SPILL_BYTES = 8192 };
 
-/* A longer length is taken for a miscalculation, and not for the size of the buffer. */
-enum { CREDIBLE_LENGTH = 65536 };
-
 enum kind { PUBLIC_KEY, SECRET_KEY, CIPHERTEXT, SHARED_SECRET, KEYPAIR_COINS, ENCAPS_COINS };
 
 struct buffer {
@@ -23,7 +20,7 @@ struct request {
     struct buffer buffers[4];
     /* Coins to draw, or zero if they are the last buffer or none are needed. */
     size_t draw;
-    enum fz_task_kind kind;
+    fz_operation_kind kind;
 };
 
 static uint8_t *output(const struct request *request, size_t index) {
@@ -73,18 +70,13 @@ fz_status fz_wrong_ciphertext_length(const fz_algorithm *algorithm, size_t lengt
     return wrong_length(algorithm, &(struct buffer){CIPHERTEXT, NULL, length}, report);
 }
 
-static bool overlap(const struct buffer *a, const struct buffer *b) {
-    const uintptr_t start_a = (uintptr_t)a->data;
-    const uintptr_t start_b = (uintptr_t)b->data;
-    return a->data && b->data &&
-           (start_a <= start_b ? start_b - start_a < a->length : start_a - start_b < b->length);
-}
-
 /* The other buffer that an output overlaps, if any. */
 static const struct buffer *clash(const struct request *request, size_t index) {
+    const struct buffer *own = &request->buffers[index];
     for (size_t i = 0; i < request->count; i++) {
-        if (i != index && overlap(&request->buffers[index], &request->buffers[i]))
-            return &request->buffers[i];
+        const struct buffer *other = &request->buffers[i];
+        if (other != own && fz_overlap(own->data, own->length, other->data, other->length))
+            return other;
     }
     return NULL;
 }
@@ -107,10 +99,21 @@ static fz_status check(const struct request *request, fz_report *report) {
     return FZ_OK;
 }
 
-/* An overlapping output is spared, since inputs stay as they were. */
+/* With no handle, any algorithm's length will do. */
+static bool has_its_length(const struct buffer *buffer, const fz_kem *kem) {
+    const fz_algorithm *algorithm = NULL;
+    for (size_t i = 0; (algorithm = fz_algorithm_at(i)); i++) {
+        if ((!kem || algorithm == &kem->params->algorithm) &&
+            buffer->length == length_of(algorithm, buffer->kind))
+            return true;
+    }
+    return false;
+}
+
+/* A wrong length may not be the buffer's, and the buffer may be an input in the wrong place. */
 static void zero_outputs(const struct request *request) {
     for (size_t i = 0; i < request->outputs; i++) {
-        if (!clash(request, i) && request->buffers[i].length <= CREDIBLE_LENGTH)
+        if (has_its_length(&request->buffers[i], request->kem) && !clash(request, i))
             fz_wipe(output(request, i), request->buffers[i].length);
     }
 }

@@ -55,6 +55,29 @@ bool fz_within(const fz_entry *entries, size_t count, unsigned limit) {
     return borrows == 0;
 }
 
+fz_status fz_secret_out_of_range(const struct fz_params *p, fz_report *report) {
+    return fz_fail(report, FZ_ERROR_KEY,
+                   "the secret key is damaged: an entry of S is outside the range -%u to %u",
+                   p->noise_limit, p->noise_limit);
+}
+
+/* Whether B - AS is as small as noise. A changed S passes a row about once in 2^10 times. */
+static bool secret_fits(const struct fz_operation *op, const uint8_t *sk, bool aes) {
+    enum { ROWS = 16, ENTRIES = ROWS * FZ_NBAR };
+    const struct fz_params *p = op->params;
+    const uint8_t *pk = sk + fz_pk_at(p);
+    const unsigned mask = (1U << p->log_q) - 1;
+    uint16_t b[ENTRIES];
+    uint16_t errors[ENTRIES];
+    fz_unpack(op->cpu, b, pk + FZ_SEED_A_BYTES, ENTRIES, p->log_q);
+    fz_rows_of_as(op, errors, ROWS, pk, aes, sk + fz_secret_at(p));
+    for (size_t i = 0; i < ENTRIES; i++)
+        errors[i] = (uint16_t)(((p->noise_limit + b[i] - errors[i]) & mask) - p->noise_limit);
+    const bool fits = fz_within(errors, ENTRIES, p->noise_limit);
+    fz_wipe(errors, sizeof errors);
+    return fits;
+}
+
 fz_status fz_run_check(const struct fz_run *run, const uint8_t *sk) {
     const struct fz_params *p = run->operation.params;
     uint8_t pkh[FZ_MAX_SEC_BYTES];
@@ -65,8 +88,13 @@ fz_status fz_run_check(const struct fz_run *run, const uint8_t *sk) {
         return fz_fail(run->call->report, FZ_ERROR_KEY,
                        "the secret key is damaged: its public key does not match its hash of it");
     if (!fz_within((const fz_entry *)(sk + fz_secret_at(p)), p->n * FZ_NBAR, p->noise_limit))
+        return fz_secret_out_of_range(p, run->call->report);
+    if (secret_fits(&run->operation, sk, p->aes))
+        return FZ_OK;
+    if (secret_fits(&run->operation, sk, !p->aes))
         return fz_fail(run->call->report, FZ_ERROR_KEY,
-                       "the secret key is damaged: an entry of S is outside the range -%u to %u",
-                       p->noise_limit, p->noise_limit);
-    return FZ_OK;
+                       "the secret key is not one for %s: it fits the variant that ends in -%s",
+                       p->algorithm.name, p->aes ? "SHAKE" : "AES");
+    return fz_fail(run->call->report, FZ_ERROR_KEY,
+                   "the secret key is damaged: its matrix S does not fit its public key");
 }

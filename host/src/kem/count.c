@@ -12,7 +12,7 @@ void fz_count_hash(struct fz_call *call, const struct fz_params *p, size_t in, s
     call->report->profile.hash_permutations += permutations(p->rate, in, out);
 }
 
-void fz_count_task(struct fz_call *call, const struct fz_params *p, enum fz_task_kind kind) {
+void fz_count_task(struct fz_call *call, const struct fz_params *p, fz_operation_kind kind) {
     const size_t sec = p->sec_bytes;
     const size_t noise = 2 * p->n * FZ_NBAR + (kind == FZ_KEYGEN ? 0 : FZ_SQUARE);
     fz_count_hash(call, p, 1 + p->seed_se_bytes, noise * sizeof(fz_entry));

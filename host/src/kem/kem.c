@@ -10,10 +10,9 @@ static void keygen(const struct fz_run *run, uint8_t *pk, uint8_t *sk, const uin
     const uint8_t *seed_se = s + p->sec_bytes;
     const uint8_t *z = seed_se + p->seed_se_bytes;
 
-    FZ_HASH(run, "z", pk, FZ_SEED_A_BYTES, {z, FZ_SEED_A_BYTES});
+    FZ_CHAIN(run, "z", pk, FZ_SEED_A_BYTES, {z, FZ_SEED_A_BYTES});
     FZ_STEP(run, generate, pk, sk + fz_secret_at(p), seed_se);
     FZ_HASH(run, "pk", sk + fz_pkh_at(p), p->sec_bytes, {pk, pk_bytes});
-    fz_flush(run);
 
     memcpy(sk, s, p->sec_bytes);
     memmove(sk + fz_pk_at(p), pk, pk_bytes);
@@ -29,13 +28,12 @@ static void encaps(const struct fz_run *run, uint8_t *ct, uint8_t *ss, const uin
     uint8_t seed_se_k[FZ_MAX_SEED_SE_BYTES + FZ_MAX_SEC_BYTES] = {0};
     const uint8_t *k = seed_se_k + p->seed_se_bytes;
 
-    FZ_HASH(run, "pk", pkh, sec, {pk, p->algorithm.length_public_key});
-    FZ_HASH(run, "mu", seed_se_k, p->seed_se_bytes + sec, {pkh, sec}, {mu, sec},
-            {salt, p->salt_bytes});
+    FZ_CHAIN(run, "pk", pkh, sec, {pk, p->algorithm.length_public_key});
+    FZ_CHAIN(run, "mu", seed_se_k, p->seed_se_bytes + sec, {pkh, sec}, {mu, sec},
+             {salt, p->salt_bytes});
     FZ_STEP(run, encrypt, ct, pk, seed_se_k, mu);
     memcpy(ct + fz_salt_at(p), salt, p->salt_bytes);
     FZ_HASH(run, "ct", ss, sec, {ct, p->algorithm.length_ciphertext}, {k, sec});
-    fz_flush(run);
 
     fz_wipe(seed_se_k, sizeof seed_se_k);
 }
@@ -50,12 +48,11 @@ static void decaps(const struct fz_run *run, uint8_t *ss, const uint8_t *ct, con
     uint8_t *k = seed_se_k + p->seed_se_bytes;
 
     FZ_STEP(run, decrypt, mu, ct, sk + fz_secret_at(p), mask_seed);
-    FZ_HASH(run, "mu", seed_se_k, p->seed_se_bytes + sec, {sk + fz_pkh_at(p), sec}, {mu, sec},
-            {ct + fz_salt_at(p), p->salt_bytes});
+    FZ_CHAIN(run, "mu", seed_se_k, p->seed_se_bytes + sec, {sk + fz_pkh_at(p), sec}, {mu, sec},
+             {ct + fz_salt_at(p), p->salt_bytes});
     const uint32_t differs = FZ_STEP(run, reencrypt, ct, sk + fz_pk_at(p), seed_se_k, mu);
     fz_select(k, k, s, sec, differs);
     FZ_HASH(run, "ct", ss, sec, {ct, p->algorithm.length_ciphertext}, {k, sec});
-    fz_flush(run);
 
     fz_wipe(mu, sizeof mu);
     fz_wipe(seed_se_k, sizeof seed_se_k);

@@ -21,19 +21,16 @@ struct fz_run {
 #define FZ_STEP(run, step, ...)                                                                    \
     (fz_note_step((run)->call, #step), (run)->steps->step(&(run)->operation, __VA_ARGS__))
 #define FZ_PARTS(...) ((const struct fz_bytes[]){__VA_ARGS__})
-#define FZ_HASH(run, name, out, length, ...)                                                       \
+#define FZ_HASH_STEP(run, step, name, out, length, ...)                                            \
     (fz_note_step((run)->call, "hash " name),                                                      \
-     (run)->steps->hash(&(run)->operation, out, length, FZ_PARTS(__VA_ARGS__),                     \
+     (run)->steps->step(&(run)->operation, out, length, FZ_PARTS(__VA_ARGS__),                     \
                         sizeof FZ_PARTS(__VA_ARGS__) / sizeof(struct fz_bytes)))
-
-static inline void fz_flush(const struct fz_run *run) {
-    if (run->steps->flush)
-        run->steps->flush(&run->operation);
-}
+#define FZ_HASH(run, ...) FZ_HASH_STEP(run, hash, __VA_ARGS__)
+#define FZ_CHAIN(run, ...) FZ_HASH_STEP(run, chain, __VA_ARGS__)
 
 /* One operation. It writes only its outputs, and what it does not use is NULL. */
 struct fz_task {
-    enum fz_task_kind { FZ_KEYGEN, FZ_ENCAPS, FZ_DECAPS } kind;
+    fz_operation_kind kind;
     uint8_t *pk, *sk, *ct, *ss;
     const uint8_t *coins; /* for decapsulation, the masks' seed or NULL */
 };
@@ -41,7 +38,7 @@ struct fz_task {
 void fz_run_task(const struct fz_run *run, const struct fz_task *task);
 
 /* count.c: adds the algorithm's work to the call's profile, wherever that work runs. */
-void fz_count_task(struct fz_call *call, const struct fz_params *p, enum fz_task_kind kind);
+void fz_count_task(struct fz_call *call, const struct fz_params *p, fz_operation_kind kind);
 void fz_count_hash(struct fz_call *call, const struct fz_params *p, size_t in, size_t out);
 
 /* check.c */
@@ -50,10 +47,18 @@ fz_status fz_test_cpu(const struct fz_cpu *cpu, fz_report *report);
 fz_status fz_run_verify(const struct fz_run *run, const uint8_t *pk, uint8_t *sk,
                         const uint8_t *coins);
 fz_status fz_run_check(const struct fz_run *run, const uint8_t *sk);
+fz_status fz_secret_out_of_range(const struct fz_params *p, fz_report *report);
 
 /* Fails, and says what has this length instead. */
 fz_status fz_wrong_ciphertext_length(const fz_algorithm *algorithm, size_t length,
                                      fz_report *report);
+
+static inline bool fz_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
+    const uintptr_t start_a = (uintptr_t)a;
+    const uintptr_t start_b = (uintptr_t)b;
+    return a && b &&
+           (start_a <= start_b ? start_b - start_a < a_bytes : start_a - start_b < b_bytes);
+}
 
 /* Whether each entry, as a signed number, lies in -limit..limit. Only the answer leaks. */
 bool fz_within(const fz_entry *entries, size_t count, unsigned limit);

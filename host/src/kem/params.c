@@ -29,16 +29,17 @@
         .block_bytes = PACKED(FZ_NBAR, d),                                                         \
     }
 
-#define FAMILY(n, d, b, limit, sec)                                                                \
+#define FAMILY(n, limit, sec) VARIANTS(n, FZ_LOG_Q(n), FZ_KEY_BITS(n), limit, sec)
+#define VARIANTS(n, d, b, limit, sec)                                                              \
     ALGORITHM("FrodoKEM-" #n "-SHAKE", n, d, b, limit, sec, (sec) + (sec), (sec) + (sec), false),  \
         ALGORITHM("FrodoKEM-" #n "-AES", n, d, b, limit, sec, (sec) + (sec), (sec) + (sec), true), \
         ALGORITHM("eFrodoKEM-" #n "-SHAKE", n, d, b, limit, sec, sec, 0, false),                   \
         ALGORITHM("eFrodoKEM-" #n "-AES", n, d, b, limit, sec, sec, 0, true)
 
 static const struct fz_params ALGORITHMS[] = {
-    FAMILY(640, 15, 2, 12, 16),
-    FAMILY(976, 16, 3, 10, 24),
-    FAMILY(1344, 16, 4, 6, 32),
+    FAMILY(640, 12, 16),
+    FAMILY(976, 10, 24),
+    FAMILY(1344, 6, 32),
 };
 
 const fz_algorithm *fz_algorithm_at(size_t index) {
@@ -56,5 +57,5 @@ const fz_algorithm *fz_algorithm_find(const char *name) {
 }
 
 const uint8_t *fz_public_key_of(const fz_algorithm *algorithm, const uint8_t *sk) {
-    return sk + fz_params_of(algorithm)->sec_bytes;
+    return algorithm && sk ? sk + algorithm->length_shared_secret : NULL;
 }

@@ -8,10 +8,7 @@
 #include "frodo_sets.h"
 #include "frodozynq.h"
 
-enum {
-    FZ_MAX_SEC_BYTES = FZ_MAX_SHARED_SECRET,
-    FZ_MAX_SEED_SE_BYTES = 2 * FZ_MAX_SEC_BYTES
-};
+enum { FZ_MAX_SEC_BYTES = FZ_MAX_SHARED_SECRET, FZ_MAX_SEED_SE_BYTES = 2 * FZ_MAX_SEC_BYTES };
 
 struct fz_params {
     fz_algorithm algorithm;

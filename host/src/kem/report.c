@@ -38,6 +38,11 @@ void fz_explain(fz_report *report, const char *format, ...) {
     }
 }
 
+void fz_retract(fz_report *report) {
+    if (report)
+        report->message[0] = '\0';
+}
+
 fz_status fz_call_begin(struct fz_call *call, fz_report *report) {
     *call = (struct fz_call){0};
     if (!report)

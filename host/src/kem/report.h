@@ -6,6 +6,8 @@
 
 /* The first message of a call stands, since it names the cause. */
 void fz_explain(fz_report *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Drops that message, for a caller that knows a deeper cause. */
+void fz_retract(fz_report *report);
 /* Explains, and gives `status`. A macro, so that static analysis can see that it does. */
 #define fz_fail(report, status, ...) (fz_explain(report, __VA_ARGS__), (fz_status)(status))
 

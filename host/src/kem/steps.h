@@ -1,5 +1,5 @@
 /* The steps that kem.c is written in. cpu/software.c does them in place on the stack; offload.c
- * does them on a device, under any partition.
+ * does them on a device, under any partition but `kem`.
  *
  * Byte strings have any alignment. pk is seedA || Pack(B), ct starts with Pack(B') || Pack(C), and
  * `secret` is S^T as 8 x n little-endian 16-bit words, as in a secret key. A step wipes its own
@@ -23,13 +23,18 @@ struct fz_operation {
     struct fz_offload *offload; /* offload.c's own state */
 };
 
+typedef void fz_hash_step(const struct fz_operation *, uint8_t *out, size_t length,
+                          const struct fz_bytes *parts, size_t count);
+
 /* No step reports an error: a device's first failure is kept, and later steps do nothing. */
 struct fz_steps {
-    /* out = H(parts[0] || ...). So that a device can chain commands in one job, `out` may stay
-     * unwritten until a step other than `hash` returns; until then, only the next step may
-     * read it: as the start of its first part, as its seedSE or as its seedA. */
-    void (*hash)(const struct fz_operation *, uint8_t *out, size_t length,
-                 const struct fz_bytes *parts, size_t count);
+    /* out = H(parts[0] || ...) */
+    fz_hash_step *hash;
+
+    /* The same, for an output that the next step starts from: as the start of its first part, as
+     * generate's seedA or as encryption's seedSE. A device can then pass it on within one job, so
+     * `out` may stay unwritten until a step other than this one returns. */
+    fz_hash_step *chain;
 
     /* Samples S^T and E from H(0x5F || seedSE). Reads pk's seedA, and writes Pack(A S + E) after
      * it and S^T to `secret`. */
@@ -48,11 +53,12 @@ struct fz_steps {
     /* mu = Decode(C - B' S). With a `mask_seed`, S is used only as two shares made from it. */
     void (*decrypt)(const struct fz_operation *, uint8_t *mu, const uint8_t *ct,
                     const uint8_t *secret, const uint8_t *mask_seed);
-
-    /* Writes any outstanding hash. NULL if none is ever outstanding. */
-    void (*flush)(const struct fz_operation *);
 };
 
 extern const struct fz_steps fz_software_steps;
+
+/* product (rows x 8) = the first rows of A, made with either generator, times S. */
+void fz_rows_of_as(const struct fz_operation *, fz_entry *product, size_t rows,
+                   const uint8_t *seed_a, bool aes, const uint8_t *secret);
 
 #endif

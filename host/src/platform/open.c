@@ -102,7 +102,8 @@ static fz_status create_kem(fz_kem **opened, const struct fz_params *params,
         return status;
 
     struct fz_partition partition;
-    status = fz_partition_choose(&partition, config->offload, params, &device->info, report);
+    status = fz_partition_choose(&partition, config->offload, config->flags, params, &device->info,
+                                 report);
     struct fz_handle *handle = status ? NULL : fz_allocate(sizeof *handle);
     if (!handle) {
         fz_device_close(device);

@@ -92,6 +92,27 @@ static void generate(const struct fz_operation *op, uint8_t *pk, uint8_t *secret
     burn_stack(op, op->cpu->walk_stack_bytes);
 }
 
+struct first_rows {
+    struct fz_walk walk;
+    const struct fz_cpu *cpu;
+    const fz_entry *secret;
+    fz_entry *product;
+};
+
+static void add_to_rows(struct fz_walk *walk, const struct fz_panel *a, size_t row, size_t column) {
+    const struct first_rows *state = (struct first_rows *)walk;
+    state->cpu->add_as(state->product + row * FZ_NBAR, a, state->secret + column, walk->n);
+}
+
+void fz_rows_of_as(const struct fz_operation *op, fz_entry *product, size_t rows,
+                   const uint8_t *seed_a, bool aes, const uint8_t *secret) {
+    struct first_rows state = {
+        {seed_a, op->params->n, 0, rows, add_to_rows}, op->cpu, (const fz_entry *)secret, product};
+    memset(product, 0, rows * FZ_NBAR * sizeof *product);
+    (aes ? op->cpu->walk_aes : op->cpu->walk_shake)(&state.walk);
+    burn_stack(op, op->cpu->walk_stack_bytes);
+}
+
 /* One pass over A makes `height` rows of B'. They are written to `out`, or if that is NULL they are
  * compared with `expected`. */
 struct encryption {
@@ -235,6 +256,7 @@ static void decrypt(const struct fz_operation *op, uint8_t *mu, const uint8_t *c
 
 const struct fz_steps fz_software_steps = {
     .hash = hash,
+    .chain = hash,
     .generate = generate,
     .encrypt = encrypt,
     .reencrypt = reencrypt,

@@ -1,16 +1,14 @@
-/* The clock, entropy, memory and lock of POSIX. */
-#include <errno.h>
+/* The clock, memory and lock of POSIX. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "platform/open.h"
 
-enum { ALIGNMENT = 16, HOLDER_POLL_NS = 100000, HOLDER_POLLS = 20000, RETRY_NS = 10000000 };
+enum { ALIGNMENT = 16, HOLDER_POLL_NS = 100000, HOLDER_POLLS = 20000 };
 
 struct fz_lock {
     pthread_mutex_t mutex;
@@ -32,29 +30,6 @@ uint64_t fz_now_ns(void) {
 
 void fz_sleep_ns(long ns) {
     nanosleep(&(struct timespec){.tv_nsec = ns}, NULL);
-}
-
-/* A blocking getrandom() can wait for minutes at boot on a board with no source of entropy. */
-fz_status fz_system_random(uint8_t *out, size_t length, uint32_t timeout_ms, fz_report *report) {
-    uint64_t deadline = 0;
-    while (length) {
-        const ssize_t drawn = getrandom(out, length, GRND_NONBLOCK);
-        if (drawn > 0) {
-            out += drawn;
-            length -= (size_t)drawn;
-            continue;
-        }
-        if (drawn < 0 && errno != EAGAIN && errno != EINTR)
-            return fz_fail(report, FZ_ERROR_RANDOM, "getrandom() failed: %s", strerror(errno));
-        if (!deadline)
-            deadline = fz_now_ns() + timeout_ms * UINT64_C(1000000);
-        if (fz_now_ns() >= deadline)
-            return fz_fail(report, FZ_ERROR_RANDOM,
-                           "the system's random source is not ready after %u ms: it lacks entropy",
-                           timeout_ms);
-        fz_sleep_ns(RETRY_NS);
-    }
-    return FZ_OK;
 }
 
 void *fz_allocate(size_t size) {

@@ -1,0 +1,81 @@
+/* The library on a fabric that has the whole KEM. */
+#include "board.h"
+
+enum { JOBS_BEFORE_THE_KEM_IS_TESTED = 8 };
+
+static fz_kem *open_on(struct board *board, const char *algorithm) {
+    return open_kem(algorithm, (fz_config){.port = &board->port});
+}
+
+CASE(all_is_one_job_where_the_algorithm_and_the_flags_allow) {
+    struct board *board = board_new(NULL);
+    fz_kem *kem = open_on(board, "eFrodoKEM-976-SHAKE");
+    fz_config config = {.size = sizeof config, .device = fz_kem_device(kem)};
+    CHECK(strcmp(fz_kem_offload(kem), "kem") == 0);
+    check_against_software(kem);
+    CHECK(report.profile.jobs == 1 && board_is_wiped(board));
+
+    const struct {
+        const char *algorithm;
+        uint32_t flags;
+        const char *instead, *reason;
+    } cases[] = {{SMALLEST, FZ_MASKING, "shake,as,sa,gen,sample", "masking keeps on the CPU"},
+                 {"FrodoKEM-640-AES", 0, "shake,as,sa,sample", "cannot generate"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        fz_kem *other = NULL;
+        config.flags = cases[i].flags;
+        config.offload = "KEM";
+        FAILS(fz_open(&other, cases[i].algorithm, &config, &report), FZ_ERROR_UNSUPPORTED,
+              cases[i].reason);
+        config.offload = "all";
+        WORKS(fz_open(&other, cases[i].algorithm, &config, &report));
+        CHECK(strcmp(fz_kem_offload(other), cases[i].instead) == 0);
+        fz_close(other);
+    }
+    fz_kem *mixed = NULL;
+    config.offload = "kem,shake";
+    FAILS(fz_open(&mixed, SMALLEST, &config, &report), FZ_ERROR_ARGUMENT, "no other switch");
+    fz_close(kem);
+    board_free(board);
+}
+
+CASE(a_secret_out_of_range_is_called_a_damaged_key) {
+    struct board *board = board_new(NULL);
+    fz_kem *kem = open_on(board, SMALLEST);
+    struct exchange *x = exchange_on(kem);
+    x->sk[x->sizes->length_secret_key - 17] ^= 0x40;
+    FAILS(decaps(kem, x), FZ_ERROR_KEY, "outside the range -12 to 12");
+    CHECK(all_are(x->recovered, 16, 0) && board_is_wiped(board));
+    check_against_software(kem);
+    free(x);
+    fz_close(kem);
+    board_free(board);
+}
+
+CASE(a_damaged_operation_gives_only_zeros) {
+    struct board *board = board_new(NULL);
+    fz_kem *kem = open_on(board, SMALLEST);
+    struct exchange *x = exchange_on(kem);
+    board_inject(board, "mm2s_flip:100000");
+    FAILS(decaps(kem, x), FZ_ERROR_PROTOCOL, "failed its check");
+    board_inject(board, "s2mm_flip:5000");
+    FAILS(encaps(kem, x), FZ_ERROR_PROTOCOL, "failed its check");
+    board_inject(board, "mm2s_flip:200");
+    FAILS(keygen(kem, x), FZ_ERROR_PROTOCOL, "failed its check");
+    CHECK(all_are(x->pk, x->sizes->length_public_key, 0) && all_are(x->ss, 16, 0));
+    CHECK(all_are(x->sk, x->sizes->length_secret_key, 0) && all_are(x->recovered, 16, 0));
+    CHECK(all_are(x->ct, x->sizes->length_ciphertext, 0) && board_is_wiped(board));
+    free(x);
+    fz_close(kem);
+    board_free(board);
+}
+
+CASE(the_self_test_tries_each_operation_and_a_rejection) {
+    const char *const parts[] = {"key generation", "decapsulation", "decapsulation", "rejection"};
+    for (unsigned i = 0; i < COUNT(parts); i++) {
+        struct board *board = board_that_miscalculates(JOBS_BEFORE_THE_KEM_IS_TESTED + 1 + i, 0);
+        fz_device *device = NULL;
+        FAILS(board_open(board, &device), FZ_ERROR_FAULT, parts[i]);
+        board_free(board);
+    }
+}
