@@ -2,6 +2,8 @@
 
 import fcntl
 import hashlib
+import json
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -43,10 +45,15 @@ def _pieces(item: Input) -> Iterator[bytes]:
 @contextmanager
 def lock(path: Path, purpose: str | None = None) -> Iterator[None]:
     """Excludes other threads and processes. The system releases it if its holder dies."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("a")
+    except OSError as error:
+        advice = ": set FRODO_ZYNQ_CACHE to a folder that you can write" * _is_cached(path)
+        raise ToolError(f"{error.filename}: {error.strerror}{advice}") from None
     started = time.monotonic()
     announced = False
-    with path.open("a") as file:
+    with file:
         while True:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -62,6 +69,26 @@ def lock(path: Path, purpose: str | None = None) -> Iterator[None]:
         yield
 
 
+def _is_cached(path: Path) -> bool:
+    return path.is_relative_to(cache_root())
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = (path for path in folder.rglob("*") if not path.is_dir())
+    return {str(path.relative_to(folder)): path.lstat().st_size for path in files}
+
+
+def _is_intact(folder: Path) -> bool:
+    """A cleaner removes old files one by one, and a full disk or a crash cuts them short."""
+    try:
+        sizes = json.loads(folder.with_suffix(".sizes").read_bytes())
+        return folder.is_dir() and all(
+            os.lstat(f"{folder}/{name}").st_size == size for name, size in sizes.items()
+        )
+    except (OSError, ValueError):
+        return False
+
+
 def entry(kind: str, inputs: Iterable[Input]) -> Path:
     """Where `build` keeps this result. The folder exists only once it is complete."""
     return cache_root() / kind / digest(inputs)
@@ -70,15 +97,15 @@ def entry(kind: str, inputs: Iterable[Input]) -> Path:
 def build(
     kind: str, inputs: Iterable[Input], make: Callable[[Path], object], notice: str | None = None
 ) -> Path:
-    """Returns the folder that `make` filled for these inputs, calling it if there is none yet.
+    """Returns the folder that `make` filled for these inputs, calling it unless that is intact.
 
     The folder is renamed after `make` returns, so its files must not record its path.
     """
     folder = entry(kind, inputs)
-    if folder.is_dir():
+    if _is_intact(folder):
         return folder
     with lock(folder.with_suffix(".lock"), f"building the same {kind}"):
-        if folder.is_dir():
+        if _is_intact(folder):
             return folder
         if notice:
             say(notice)
@@ -87,6 +114,8 @@ def build(
         draft.mkdir()
         try:
             make(draft)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.with_suffix(".sizes").write_text(json.dumps(_sizes(draft)))
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)

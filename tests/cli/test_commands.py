@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from frodo_zynq import FrodoKEM, fabrics
+from frodo_zynq import Device, FrodoKEM, SoftwareFallbackWarning, fabrics
+from frodo_zynq_flow import tools
 from tests.model import ALGORITHMS
 
 SMALL = "--alg FrodoKEM-640-SHAKE"
@@ -133,11 +134,52 @@ def test_a_closed_pipe_is_quiet():
         assert process.wait(600) == 141
 
 
+@pytest.mark.parametrize(
+    ("closed", "line", "status", "message"),
+    [
+        (">&-", "info --backend cpu", 1, "Bad file descriptor"),
+        (">&-", "keygen --pk a --sk b", 0, ""),
+        ("<&-", "decaps --sk - --ct a --ss b", 1, "frodo-zynq: "),
+        ("2>&-", "info --backend fpga", 1, ""),
+    ],
+)
+def test_a_closed_stream_gives_no_traceback(cli, closed, line, status, message):
+    script = f'exec "$0" -m frodo_zynq {line} {closed}'
+    result = tools.attempt(["sh", "-c", script, sys.executable])
+    assert (result.returncode, result.stdout) == (status, "")
+    assert message in result.stderr
+    assert result.stderr.count("\n") <= 1 + (status == 0)
+
+
+@pytest.mark.parametrize("module", ["argparse", "ctypes", "frodo_zynq.algorithm"])
+def test_ctrl_c_at_start_up_is_quiet(module):
+    script = f"""
+import runpy, signal, sys
+sys.addaudithook(lambda event, a: event == "import" and a[0] == {module!r} and signal.raise_signal(2))
+sys.argv[1:] = ["info"]
+runpy.run_module("frodo_zynq", run_name="__main__")
+"""
+    result = tools.attempt([sys.executable, "-c", script])
+    assert (result.returncode, result.stderr) == (130, "")
+
+
+@pytest.mark.parametrize("wanted", [{"fabric": "z7020"}, {"options": "/absent/frodo0"}])
+def test_python_warns_when_auto_drops_what_was_named(wanted):
+    with pytest.warns(SoftwareFallbackWarning, match=next(iter(wanted.values()))):
+        assert Device(**wanted).info.backend == "cpu"
+
+
 def test_profile_on_the_cortex_a9(cli):
     document = cli(f"profile {SMALL} --host a9 --json").json
     text = cli(f"profile {SMALL} --host a9").out
     assert document["assumptions"] in text
     for operation in document["operations"].values():
         low, high = operation["estimated_latency_ms"]
-        assert operation["fabric_cycles"] / 100_000 < low < high
+        assert low < high
         assert f" {operation['host_instructions']:,}" in text
+        parts = operation["estimated_ms_by_part"]
+        assert list(parts) == ["cpu", "driver", "fabric"]
+        assert [sum(ends) for ends in zip(*parts.values(), strict=True)] == pytest.approx(
+            [low, high]
+        )
+        assert parts["fabric"] == [operation["fabric_cycles"] / document["clock_mhz"] / 1000] * 2

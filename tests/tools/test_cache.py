@@ -1,8 +1,12 @@
+import os
+import pwd
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from frodo_zynq.errors import ToolError
 from frodo_zynq_flow import cache
 
 
@@ -42,3 +46,36 @@ def test_a_failed_build_leaves_nothing():
     with pytest.raises(KeyboardInterrupt):
         cache.build("x", ["1"], fail)
     assert list(cache.build("x", ["1"], lambda folder: None).iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda file: file.unlink(),
+        lambda file: os.truncate(file, 2),
+        lambda file: shutil.rmtree(file.parent),
+        lambda file: [path.unlink() for path in file.parents[3].rglob("*") if path.is_file()],
+    ],
+)
+def test_a_damaged_entry_is_built_again(damage):
+    def make(folder):
+        (folder / "lib").mkdir()
+        (folder / "lib" / "result").write_text("built")
+
+    damage(cache.build("x", ["1"], make) / "lib" / "result")
+    assert (cache.build("x", ["1"], make) / "lib" / "result").read_text() == "built"
+    cache.build("x", ["1"], lambda _: pytest.fail("built a third time"))
+
+
+def test_an_unwritable_cache_names_its_variable(tmp_path):
+    (tmp_path / "cache").touch()
+    with pytest.raises(ToolError, match="set FRODO_ZYNQ_CACHE"):
+        cache.build("x", ["1"], lambda folder: None)
+
+
+def test_a_missing_home_names_the_variable(monkeypatch):
+    for name in ("FRODO_ZYNQ_CACHE", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
+    with pytest.raises(ToolError, match=r"no home folder.*FRODO_ZYNQ_CACHE"):
+        cache.build("x", ["1"], lambda folder: None)

@@ -110,7 +110,7 @@ class DeviceInfo(Structure):
     _fields_ = (
         *_each(c_char_p, "backend fabric"),
         *_each(c_uint32, "protocol_version lanes multipliers sources"),
-        *_each(c_uint32, "uses_dsp counts_cycles simulated"),
+        *_each(c_uint32, "uses_dsp counts_cycles simulated checks_jobs whole_kem"),
     )
 
 
@@ -149,6 +149,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "fz_open": (c_int, POINTER(c_void_p), c_char_p, POINTER(Config), _REPORT),
     "fz_close": (None, c_void_p),
     "fz_kem_offload": (c_char_p, c_void_p),
+    "fz_keccak_bound": (c_uint64, c_void_p, c_int),
     "fz_keypair": (c_int, c_void_p, *_BYTES * 2, _REPORT),
     "fz_keypair_derand": (c_int, c_void_p, *_BYTES * 3, _REPORT),
     "fz_encaps": (c_int, c_void_p, *_BYTES * 3, _REPORT),

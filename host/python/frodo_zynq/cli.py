@@ -52,6 +52,11 @@ def build_parser(wanted: str = "") -> argparse.ArgumentParser:
     return parser
 
 
+def _discard_output() -> None:
+    """Python flushes standard output again as it exits, and would complain then."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     args = build_parser(*words[:1]).parse_args(words)
@@ -62,8 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _KILLED_BY_SIGNAL + signal.SIGINT
     except BrokenPipeError:
-        # Python flushes standard output again as it exits, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return _KILLED_BY_SIGNAL + signal.SIGPIPE
     except FrodoError as error:
         say(f"frodo-zynq: {error}")
@@ -71,5 +75,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         say(f"frodo-zynq: {cause}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
         return 1
     return status

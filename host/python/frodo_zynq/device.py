@@ -5,6 +5,7 @@ import functools
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from frodo_zynq import _abi, _native, boards, fabrics, plugins
-from frodo_zynq.errors import DeviceError, FrodoError, InputError
+from frodo_zynq.errors import DeviceError, FrodoError, InputError, SoftwareFallbackWarning
 from frodo_zynq.profiles import Profile
 
 if TYPE_CHECKING:
@@ -38,12 +39,15 @@ class DeviceInfo:
     uses_dsp: bool
     counts_cycles: bool
     simulated: bool
+    checks_jobs: bool = False
+    whole_kem: bool = False
 
 
 class Device:
     """Opens a backend and runs a quick known-answer test on it. Threads and KEMs may share it.
 
     `fabric` chooses what `csim` and `rtl` simulate, and is what any other device must report.
+    If `auto` finds no device for a `fabric` or a path, it warns and takes the CPU.
     `options` go to the backend: the DMA model's settings, or the device's path for `linux`.
     `trace` names a waveform file for `rtl`. `timeout` is the deadline of a job, in seconds.
     `port` is the address of an fz_port, and `guard()` is entered around each call that may use it.
@@ -85,6 +89,14 @@ class Device:
         self._handle = self._adopt(pointer, "fz_device_close")
         _native.call("fz_device_open", pointer, config, guard=self._guard)
         self.info = _describe(_native.library().fz_device_describe(pointer).contents)
+        if backend == "auto" and self.info.fabric is None and (fabric is not None or options):
+            wanted = options or f"fabric {config.fabric.decode()}"
+            warnings.warn(
+                f"no device was found for {wanted}, so this runs on the CPU: "
+                'name a backend, such as "linux" or "rtl", to insist on one',
+                SoftwareFallbackWarning,
+                stacklevel=2,
+            )
 
     @functools.cached_property
     def clock_mhz(self) -> float:
@@ -165,4 +177,6 @@ def _describe(info: _abi.DeviceInfo) -> DeviceInfo:
         uses_dsp=bool(info.uses_dsp),
         counts_cycles=bool(info.counts_cycles),
         simulated=bool(info.simulated),
+        checks_jobs=bool(info.checks_jobs),
+        whole_kem=bool(info.whole_kem),
     )

@@ -19,3 +19,7 @@ class DeviceError(FrodoError):
 
 class DeviceTimeoutError(DeviceError, TimeoutError):
     """A job missed its deadline. The next call starts afresh."""
+
+
+class SoftwareFallbackWarning(UserWarning):
+    """The backend `auto` was told of a fabric or a device, found none, and took the CPU."""

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from Crypto.Cipher import AES
 
 from frodo_zynq.algorithm import Algorithm
+from frodo_zynq.kem import OPERATIONS as OPERATIONS
 from frodo_zynq.kem import FrodoKEM
 from frodo_zynq.paths import PACKAGE
 from frodo_zynq.profiles import Profile
 
 CASES = 100
-OPERATIONS = ("keygen", "encaps", "decaps")
 
 _SEED_BYTES = 48
 _KEY_BYTES = 32

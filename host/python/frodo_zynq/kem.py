@@ -17,14 +17,16 @@ from frodo_zynq.profiles import Profile
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+OPERATIONS = ("keygen", "encaps", "decaps")
+
 BytesLike = bytes | bytearray | memoryview
 
 
 class FrodoKEM:
     """One algorithm and one partition on a device. Threads may share it.
 
-    `offload` is "all", "none", or some of "shake,as,sa,gen,sample". `device` shares an open Device,
-    in place of `backend` and `fabric`. With `timeline`, each profile lists its steps and jobs.
+    `offload` is "all", "none", "kem", or some of "shake,as,sa,gen,sample". `device` shares an open
+    Device, in place of `backend` and `fabric`. With `timeline`, a profile lists its steps and jobs.
     """
 
     def __init__(
@@ -110,6 +112,11 @@ class FrodoKEM:
         """Raises InputError if the key is damaged, which `decaps` would not notice."""
         with self._handle.borrow() as pointer:
             _native.call("fz_check_secret_key", pointer, *_sized(sk))
+
+    def keccak_bound(self, operation: str) -> int:
+        """The fabric's cycles for the Keccak rounds alone of "keygen", "encaps" or "decaps"."""
+        with self._handle.borrow() as pointer:
+            return int(_native.library().fz_keccak_bound(pointer, OPERATIONS.index(operation)))
 
     def close(self) -> None:
         self._handle.close()

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from frodo_zynq.errors import ToolError
+
 PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries hls/, sim/, host/ and requirements/ here, laid out as in the repository.
@@ -16,4 +18,7 @@ HLS = ROOT / "hls"
 def cache_root() -> Path:
     if chosen := os.environ.get("FRODO_ZYNQ_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "frodo-zynq"
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "frodo-zynq"
+    except RuntimeError:
+        raise ToolError("there is no home folder for a cache: set FRODO_ZYNQ_CACHE") from None

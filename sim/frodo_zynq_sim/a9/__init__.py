@@ -16,20 +16,16 @@ class Costs:
     us_per_job: float
     ns_per_byte: float
 
-    def latency_ms(self, operation: exchange.Operation, clock_mhz: float) -> float:
-        microseconds = (
-            operation.instructions * self.cycles_per_instruction / CPU_MHZ
-            + operation.fabric_cycles / clock_mhz
-            + operation.jobs * self.us_per_job
-            + operation.bytes_moved * self.ns_per_byte / 1000
-        )
-        return microseconds / 1000
+    def cpu_ms(self, instructions: int) -> float:
+        return instructions * self.cycles_per_instruction / CPU_MHZ / 1000
+
+    def driver_ms(self, jobs: int, bytes_moved: int) -> float:
+        return jobs * self.us_per_job / 1e3 + bytes_moved * self.ns_per_byte / 1e6
 
 
 # docs/performance.md gives the reason for each.
 LOW = Costs(cycles_per_instruction=1, us_per_job=5, ns_per_byte=2)
 HIGH = Costs(cycles_per_instruction=2, us_per_job=40, ns_per_byte=8)
-
 
 ASSUMPTIONS = (
     f"Instructions are counted in QEMU. Board time is an estimate, never measured: a Cortex-A9 at\n"
@@ -46,7 +42,12 @@ class HostProfile:
     steps: dict[str, int]
     jobs: int
     fabric_cycles: int
-    latency_ms: tuple[float, float]
+    ms_by_part: dict[str, tuple[float, float]]  # the low and the high estimate
+
+    @property
+    def latency_ms(self) -> tuple[float, float]:
+        low, high = zip(*self.ms_by_part.values(), strict=True)
+        return sum(low), sum(high)
 
 
 def profile(
@@ -71,10 +72,17 @@ def profile(
             steps=operation.steps,
             jobs=operation.jobs,
             fabric_cycles=operation.fabric_cycles,
-            latency_ms=(
-                LOW.latency_ms(operation, clock_mhz),
-                HIGH.latency_ms(operation, clock_mhz),
-            ),
+            ms_by_part=_estimate(operation, clock_mhz),
         )
         for name, operation in exchange.measure(algorithm, module, offload or "all").items()
+    }
+
+
+def _estimate(operation: exchange.Operation, clock_mhz: float) -> dict[str, tuple[float, float]]:
+    traffic = operation.jobs, operation.bytes_moved
+    fabric_ms = operation.fabric_cycles / clock_mhz / 1000
+    return {
+        "cpu": (LOW.cpu_ms(operation.instructions), HIGH.cpu_ms(operation.instructions)),
+        "driver": (LOW.driver_ms(*traffic), HIGH.driver_ms(*traffic)),
+        "fabric": (fabric_ms, fabric_ms),
     }

@@ -62,7 +62,9 @@ def measure(algorithm: str, fabric: str = fabrics.DEFAULT, offload: str = "all")
 
 def _ioctls(log: str, kallsyms: str) -> list[Counter[str]]:
     """The instructions of each function in each visit that ran a job."""
-    symbols = sorted((int(at, 16), name) for at, _, name, *_ in map(str.split, kallsyms.splitlines()))
+    symbols = sorted(
+        (int(at, 16), name) for at, _, name, *_ in map(str.split, kallsyms.splitlines())
+    )
     visits = []
     for line in log.splitlines():
         numbers = list(map(int, line.split()))

@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
 import argparse
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from frodo_zynq import device, fabrics
 from frodo_zynq.algorithm import Algorithm, find
 from frodo_zynq.console import say
+from frodo_zynq.errors import SoftwareFallbackWarning
 from frodo_zynq.kem import FrodoKEM
 
 DEFAULT_ALGORITHM = "FrodoKEM-976-SHAKE"
@@ -22,7 +24,7 @@ def add_algorithm(parser: argparse.ArgumentParser, default: str = DEFAULT_ALGORI
 def add_fabric(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fabric",
-        help=f"the kernel to simulate: one of {', '.join(fabrics.names())}, the path of a "
+        help=f"the fabric to simulate: one of {', '.join(fabrics.names())}, the path of a "
         f"fabric.h, or settings such as lanes=4,dsp=no (default: {fabrics.DEFAULT})",
     )
 
@@ -41,7 +43,8 @@ def add_offload(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--offload",
         default="all",
-        help="what the fabric does: all, none, or some of shake,as,sa,gen,sample (default: all)",
+        help="what the fabric does: all, none, kem (each whole operation), "
+        "or some of shake,as,sa,gen,sample (default: all)",
     )
 
 
@@ -55,6 +58,7 @@ def add_force(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def open_device(args: argparse.Namespace) -> Iterator[device.Device]:
+    warnings.simplefilter("ignore", SoftwareFallbackWarning)  # The line below says it.
     with device.open_device(args.backend, args.fabric) as opened:
         if args.fabric and not opened.info.fabric:
             say("--fabric has no effect in software: add --backend rtl to simulate it")

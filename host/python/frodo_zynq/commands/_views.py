@@ -23,6 +23,7 @@ def setup(kem: FrodoKEM) -> dict[str, object]:
         "backend": kem.backend,
         "fabric": kem.fabric,
         "offload": kem.offload,
+        "clock_mhz": kem.device.clock_mhz,
         "simulated": kem.device.info.simulated,
     }
 

@@ -55,7 +55,8 @@ def run(args: argparse.Namespace) -> int:
         if kem.offload != "none":
             title = f"Transfer against compute, offloading {args.offload}"
             _section(title, _cycles(ours, device.clock_mhz))
-        if device.info.counts_cycles and {"as", "sa", "gen"} <= set(kem.offload.split(",")):
+        fused = kem.offload == "kem" or {"as", "sa", "gen"} <= set(kem.offload.split(","))
+        if device.info.counts_cycles and fused:
             with FrodoKEM(algorithm, offload=BASELINE, device=device) as baseline:
                 runs[BASELINE] = kat.exchange(baseline)
             if not kat.judge([runs[BASELINE]]).passed:

@@ -8,7 +8,11 @@ from frodo_zynq import _native, fabrics
 from frodo_zynq.algorithm import algorithms
 from frodo_zynq.commands import _options, _views
 from frodo_zynq.console import table
+from frodo_zynq.errors import ToolError
 from frodo_zynq.paths import cache_root
+
+_YES = ("no", "yes")
+_CHECK = ("none: this fabric is too old to have one, so a damaged job would go unnoticed", "on")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         for a in algorithms()
     ]
     designs = [
-        [f.name, f.part, f.generator, "yes" if f.dsp else "no", f.lanes, f.multipliers]
+        [f.name, f.part, f.generator, _YES[f.dsp], _YES[f.kem], f.lanes, f.multipliers]
         for f in named
     ]
     sections = [
@@ -53,9 +57,17 @@ def run(args: argparse.Namespace) -> int:
         f"backend    {_views.describe(device)}\n"
         f"algorithm  {kem.algorithm}\n"
         f"offload    {kem.offload}\n"
-        f"cache      {cache_root()}",
+        + (f"job check  {_CHECK[device.checks_jobs]}\n" if device.fabric else "")
+        + f"cache      {_cache()}",
         table(["algorithm (bytes)", "public key", "secret key", "ciphertext", "secret"], sizes),
-        table(["fabric", "part", "generator", "DSPs", "lanes", "multipliers"], designs, left=4),
+        table(["fabric", "part", "generator", "DSPs", "kem", "lanes", "multipliers"], designs, 5),
     ]
     print("\n\n".join(sections))
     return 0
+
+
+def _cache() -> str:
+    try:
+        return str(cache_root())
+    except ToolError as error:
+        return str(error)

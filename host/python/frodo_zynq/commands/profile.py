@@ -17,9 +17,6 @@ from frodo_zynq.console import say, table
 from frodo_zynq.device import Device
 from frodo_zynq.errors import FrodoError, InputError
 from frodo_zynq.kem import FrodoKEM
-from frodo_zynq.profiles import Profile
-
-KECCAK_ROUNDS = 24
 
 Operations = dict[str, dict[str, Any]]
 
@@ -63,13 +60,13 @@ def run(args: argparse.Namespace) -> int:
     algorithm = find(args.alg)
     with _open(args) as device, FrodoKEM(algorithm, offload=args.offload, device=device) as kem:
         exchange = kat.exchange(kem)
+        operations: Operations = {
+            name: {**profile.as_dict(), "keccak_bound_cycles": kem.keccak_bound(name)}
+            for name, profile in exchange.profiles.items()
+        }
     if not kat.judge([exchange]).passed:
         raise FrodoError(f"{kem.algorithm} on {kem.backend} did not give the official answer")
 
-    operations: Operations = {
-        name: {**profile.as_dict(), "keccak_bound_cycles": keccak_bound(kem, name, profile)}
-        for name, profile in exchange.profiles.items()
-    }
     assumptions = _add_a9(kem, args, operations) if args.host == "a9" else None
     if args.json:
         document = {**_views.setup(kem), "operations": operations}
@@ -81,17 +78,6 @@ def run(args: argparse.Namespace) -> int:
     if args.trace:
         say(f"Wrote the waveform to {args.trace}")
     return 0
-
-
-def keccak_bound(kem: FrodoKEM, operation: str, profile: Profile) -> int:
-    """The cycles of the fabric's Keccak rounds alone, with the rows of A spread over its lanes."""
-    switches = kem.offload.split(",")
-    hashing = "shake" in switches
-    if "gen" in switches and ("as" if operation == "keygen" else "sa") in switches:
-        rows = profile.matrix_permutations / kem.device.info.lanes
-    else:
-        rows = profile.matrix_permutations * hashing
-    return round(KECCAK_ROUNDS * (rows + profile.hash_permutations * hashing))
 
 
 def _open(args: argparse.Namespace) -> AbstractContextManager[Device]:
@@ -113,6 +99,7 @@ def _add_a9(kem: FrodoKEM, args: argparse.Namespace, operations: Operations) -> 
             "host_instructions": host.instructions,
             "host_instructions_by_step": host.steps,
             "estimated_latency_ms": host.latency_ms,
+            "estimated_ms_by_part": host.ms_by_part,
         }
     return str(a9.ASSUMPTIONS)
 
@@ -146,8 +133,9 @@ def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) ->
         steps = [c["host_instructions_by_step"] for c in columns]
         for step, _ in sum(map(Counter[str], steps), Counter[str]()).most_common():
             body.append([f"  {step}", *(counts.get(step, "-") for counts in steps)])
-        ranges = ("{:.2f}-{:.2f}".format(*c["estimated_latency_ms"]) for c in columns)
-        body.append(["board ms, estimated", *ranges])
+        body.append(["board ms, estimated", *(_range(c["estimated_latency_ms"]) for c in columns)])
+        for part in columns[0]["estimated_ms_by_part"]:
+            body.append([f"  {part}", *(_range(c["estimated_ms_by_part"][part]) for c in columns)])
         notes.append(assumptions)
     header = ["fabric cycles", *operations, "share"] if counted else ["", *operations]
     title = f"{kem.algorithm}, offload {kem.offload}\non {_views.describe(device)}"
@@ -157,3 +145,7 @@ def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) ->
 def _excess(column: dict[str, Any]) -> str:
     bound = column["keccak_bound_cycles"]
     return f"{column['fabric_cycles'] / bound - 1:+.1%}" if bound else "-"
+
+
+def _range(ends: tuple[float, float]) -> str:
+    return "-".join(dict.fromkeys(f"{end:.2f}" for end in ends))
