@@ -23,7 +23,7 @@ inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_w
 #pragma HLS INLINE
     static word sums[STEP_ROWS][MAX_ROW_WORDS * ROW_PARTS];
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 1
-#pragma HLS BIND_STORAGE variable = sums type = ram_s2p impl = bram
+#pragma HLS BIND_STORAGE variable = sums type = ram_s2p impl = bram latency = 2
     // An address recurs in the next pass or, with under four multipliers, after the eight rows.
 #pragma HLS DEPENDENCE variable = sums inter true distance = 8
 

@@ -86,23 +86,41 @@ join_bytes:
 
 constexpr int AES_CIPHERS = (LANES + 1) / 2;
 
+// Worked out once for a matrix, a round a cycle, since a pipeline for them costs 2,000 LUTs.
+struct aes_schedule {
+    aes_block keys[AES_ROUNDS + 1];
+    uint8_t constant;
+    ap_uint<bits_for(AES_ROUNDS)> rounds_left;
+
+    void start(const row_request &request) {
+#pragma HLS INLINE
+        keys[AES_ROUNDS] = aes_bytes(request.seed[0], request.seed[1]);
+        constant = 1;
+        rounds_left = AES_ROUNDS;
+    }
+
+    void advance() {
+#pragma HLS INLINE
+    shift_keys:
+        for (int round = 0; round < AES_ROUNDS; round++) {
+            keys[round] = keys[round + 1];
+        }
+        keys[AES_ROUNDS] = aes_next_key(keys[AES_ROUNDS], constant);
+        constant = times_x(constant);
+        rounds_left--;
+    }
+};
+
 // Cipher c encrypts the block that starts at `column` of row `first_row + 2c`.
-inline void aes_encrypt(const row_request &request, entry first_row, entry column,
+inline void aes_encrypt(const aes_schedule &schedule, entry first_row, entry column,
                         aes_block blocks[AES_CIPHERS]) {
 #pragma HLS INLINE
-    aes_block key = aes_bytes(request.seed[0], request.seed[1]);
-add_first_key:
+aes_ciphers:
     for (int c = 0; c < AES_CIPHERS; c++) {
         const word plain = as_entry(static_cast<entry>(first_row + 2 * c), 0) | as_entry(column, 1);
-        blocks[c] = aes_bytes(request.seed[0] ^ plain, request.seed[1]);
-    }
-    uint8_t constant = 1;
-aes_rounds:
-    for (int round = 1; round <= AES_ROUNDS; round++) {
-        key = aes_next_key(key, constant);
-        constant = times_x(constant);
-        for (int c = 0; c < AES_CIPHERS; c++) {
-            blocks[c] = aes_round(blocks[c], key, round != AES_ROUNDS);
+        blocks[c] = aes_bytes(aes_word(schedule.keys[0], 0) ^ plain, aes_word(schedule.keys[0], 1));
+        for (int round = 1; round <= AES_ROUNDS; round++) {
+            blocks[c] = aes_round(blocks[c], schedule.keys[round], round != AES_ROUNDS);
         }
     }
 }
@@ -116,6 +134,8 @@ void aes_lanes(hls::stream<row_request> &requests, hls::stream<word> rows[ROW_ST
 #pragma HLS reset variable = busy
     static row_request request;
 #pragma HLS ARRAY_PARTITION variable = request.seed complete
+    static aes_schedule schedule;
+#pragma HLS ARRAY_PARTITION variable = schedule.keys complete dim = 0
     static row_length index; // even lanes take a block at even words, and odd lanes at odd ones
     static word second_half[AES_CIPHERS];
 #pragma HLS ARRAY_PARTITION variable = second_half complete
@@ -123,6 +143,13 @@ void aes_lanes(hls::stream<row_request> &requests, hls::stream<word> rows[ROW_ST
     if (!busy) {
         busy = requests.read_nb(request);
         index = 0;
+        if (busy && request.row == 0) {
+            schedule.start(request);
+        }
+        return;
+    }
+    if (schedule.rounds_left != 0) {
+        schedule.advance();
         return;
     }
     const unsigned at = index.to_uint();
@@ -132,7 +159,7 @@ void aes_lanes(hls::stream<row_request> &requests, hls::stream<word> rows[ROW_ST
 
     aes_block blocks[AES_CIPHERS];
 #pragma HLS ARRAY_PARTITION variable = blocks complete dim = 0
-    aes_encrypt(request, static_cast<entry>(request.row.to_uint() + at % 2),
+    aes_encrypt(schedule, static_cast<entry>(request.row.to_uint() + at % 2),
                 static_cast<entry>(at / 2 * 2 * WORD_ENTRIES), blocks);
 deliver_words:
     for (unsigned lane = 0; lane < LANES; lane++) {

@@ -62,7 +62,8 @@ struct extent {
     uint16_t input_words; // of one row, chained ones included
     row_count input_rows;
     row_length matrix_words; // in a row of the matrix that is loaded or multiplied
-    bool in_range;
+    reply_length room;       // for output, in this job
+    bool in_range, secret_suits;
 };
 
 inline bool is_in_range(const command &c) {
@@ -78,9 +79,25 @@ inline bool is_in_range(const command &c) {
            (!c.keeps || c.count >= n * FZ_SECRET_ROWS / WORD_ENTRIES) && (!c.loads || secret_fits);
 }
 
-inline extent measure(const command &c) {
+inline bool does_secret_suit(const command &c, const job_state &job) {
 #pragma HLS INLINE
-    extent e = {0, 0, 1, row_words(c.set), is_in_range(c)};
+    const row_length words = row_words(c.set);
+    const bool uses_secret = c.multiplies || (c.whole_kem() && c.decaps);
+    return !uses_secret || (c.left_product ? job.secret_words <= words : job.secret_words == words);
+}
+
+inline bool is_in_sequence(const command &c, const extent &e, const job_state &job) {
+#pragma HLS INLINE
+    const bool makes_secret = c.loads || c.keeps || (c.whole_kem() && !c.decaps);
+    return e.secret_suits && c.chained <= job.chain_words &&
+           (!c.left_product || job.secret_words * WORD_ENTRIES >= c.count) &&
+           (!makes_secret || job.secret_words == 0);
+}
+
+inline extent measure(const command &c, const job_state &job) {
+#pragma HLS INLINE
+    const reply_length room = FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS - job.promised;
+    extent e = {0, 0, 1, row_words(c.set), room, is_in_range(c), does_secret_suit(c, job)};
     if (c.identifies) {
         e.output_words = e.input_words = FZ_IDENTITY_WORDS;
     } else if (c.hashes) {
@@ -107,25 +124,16 @@ inline extent measure(const command &c) {
 
 inline fz_wire_status check(const command &c, const extent &e, const job_state &job) {
 #pragma HLS INLINE
-    const bool secret_suits = c.left_product ? job.secret_words * WORD_ENTRIES >= c.count &&
-                                                   job.secret_words <= e.matrix_words
-                                             : job.secret_words == e.matrix_words;
     if (!(c.identifies || c.hashes || c.samples || c.loads || c.multiplies || c.whole_kem())) {
         return FZ_WIRE_UNKNOWN_OP;
     }
-    if (!e.in_range || job.promised + e.output_words > FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS) {
+    if (!e.in_range || e.output_words > e.room) {
         return FZ_WIRE_OUT_OF_RANGE;
     }
     if ((SOURCES >> c.source.to_uint() & 1) == 0) {
         return FZ_WIRE_UNSUPPORTED;
     }
-    const bool uses_secret = c.multiplies || (c.whole_kem() && c.decaps);
-    const bool makes_secret = c.loads || c.keeps || (c.whole_kem() && !c.decaps);
-    if (c.chained > job.chain_words || (uses_secret && !secret_suits) ||
-        (makes_secret && job.secret_words != 0)) {
-        return FZ_WIRE_BAD_SEQUENCE;
-    }
-    return FZ_WIRE_OK;
+    return is_in_sequence(c, e, job) ? FZ_WIRE_OK : FZ_WIRE_BAD_SEQUENCE;
 }
 
 inline bool is_secret_in_range(word entries) {

@@ -11,6 +11,7 @@ enum class phase : uint8_t {
     COMMAND,
     MEASURE,
     CHECK,
+    JUDGE,
     ORDER,
     FEED,
     AWAIT_OUTPUT,
@@ -44,6 +45,7 @@ struct feed_position {
     row_count rows_left;
     ap_uint<4> own_left; // words that come from the chain or the identity, not from the request
     ap_uint<bits_for(FZ_CHAIN_WORDS - 1)> own_index;
+    bool own; // whether any of those are left; a comparison would take too long
 };
 
 inline bool is_header(word w) {
@@ -129,12 +131,13 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
     static uint16_t tag;
     static command c;
     static extent e;
+    static status_code verdict;
     static feed_position feed;
     static word chain[FZ_CHAIN_WORDS];
 #pragma HLS ARRAY_PARTITION variable = chain complete
 
     const phase now = s.now;
-    const bool feeds_own = feed.own_left != 0;
+    const bool feeds_own = feed.own;
     const bool ended = s.request_ended;
     const bool failed = s.status != FZ_WIRE_OK;
     // Testing for room first keeps the FIFOs' flags out of every other register's enable.
@@ -153,7 +156,8 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
     bool secret_too_big = false;
 
     request_word beat = {};
-    const bool has_beat = wants_beat && !ended && request.read_nb(beat);
+    const bool countable = !receiving.full();
+    const bool has_beat = wants_beat && !ended && countable && request.read_nb(beat);
     const word data = has_beat ? beat.data : 0;
     if (has_beat) {
         receiving.write(true);
@@ -221,16 +225,21 @@ keep_chain:
         }
         break;
     case phase::MEASURE:
-        e = measure(c);
+        e = measure(c, job);
         s.now = c.ends ? phase::DISCARD : phase::CHECK;
         if (c.ends != ended) {
             s.fail(c.ends ? FZ_WIRE_OVERLONG : FZ_WIRE_TRUNCATED);
         }
         break;
     case phase::CHECK:
-        s.fail(check(c, e, job));
+        verdict = check(c, e, job);
+        s.now = phase::JUDGE;
+        break;
+    case phase::JUDGE:
+        s.fail(static_cast<fz_wire_status>(verdict.to_uint()));
         feed = {e.input_words, e.input_rows,
-                c.identifies ? ap_uint<4>(FZ_IDENTITY_WORDS) : c.chained, 0};
+                c.identifies ? ap_uint<4>(FZ_IDENTITY_WORDS) : c.chained, 0,
+                c.identifies || c.chained != 0};
         s.now = phase::ORDER;
         break;
     case phase::ORDER:
@@ -270,7 +279,8 @@ keep_chain:
             }
             feed.words_left = ends_row ? e.input_words : feed.words_left - 1;
             feed.rows_left -= ends_row ? 1 : 0;
-            feed.own_left -= feeds_own ? 1 : 0;
+            feed.own = feeds_own && feed.own_left != 1;
+            feed.own_left--;
             feed.own_index++;
             s.now = !last ? phase::FEED : c.loads ? phase::COMMAND : phase::AWAIT_OUTPUT;
         }

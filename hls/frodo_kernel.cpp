@@ -93,6 +93,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     static hls::stream<row_request> requests[REQUEST_STREAMS];
     static hls::stream<word> seed;
     static hls::stream<as_words> as_finished;
+    static hls::stream<word> as_product;
     static hls::stream<sa_words> sa_finished;
     static hls::stream<job_outcome> outcomes;
     static hls::stream<word> request_sums;
@@ -107,6 +108,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = requests depth = 1
 #pragma HLS STREAM variable = seed depth = 1
 #pragma HLS STREAM variable = as_finished depth = 1
+#pragma HLS STREAM variable = as_product depth = 1
 #pragma HLS STREAM variable = sa_finished depth = 1
 #pragma HLS STREAM variable = outcomes depth = 1
 #pragma HLS STREAM variable = request_sums depth = 1
@@ -122,14 +124,12 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     static hls::stream<routed_word> payload;
     static hls::stream<routed_word> squeezed;
     static hls::stream<digest_word> digest;
-    static hls::stream<word> as_product;
     static hls::stream<word> sa_product;
 #pragma HLS STREAM variable = received depth = 2
 #pragma HLS STREAM variable = padded depth = 2
 #pragma HLS STREAM variable = payload depth = 2
 #pragma HLS STREAM variable = squeezed depth = 2
 #pragma HLS STREAM variable = digest depth = 2
-#pragma HLS STREAM variable = as_product depth = 2
 #pragma HLS STREAM variable = sa_product depth = 2
 
     // Deep enough to bridge the gaps between DMA bursts and between Keccak blocks. Up to 32 words,
@@ -185,7 +185,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS STREAM variable = kem_as_product depth = 1
 #pragma HLS STREAM variable = kem_input depth = 2
 #pragma HLS STREAM variable = kem_message depth = 2
-#pragma HLS STREAM variable = kem_digest depth = 2
+#pragma HLS STREAM variable = kem_digest depth = 1
 #pragma HLS STREAM variable = errors depth = 2
 #pragma HLS STREAM variable = unpacked depth = 2
 #pragma HLS STREAM variable = kem_sa_product depth = 2

@@ -26,7 +26,7 @@ inline void kem_adder(hls::stream<add_order> &orders, hls::stream<word> &errors,
     static add_order order;
     static kem_address index;
     static word sums[KEM_MEMORY_WORDS];
-#pragma HLS BIND_STORAGE variable = sums type = ram_s2p impl = bram
+#pragma HLS BIND_STORAGE variable = sums type = ram_s2p impl = bram latency = 2
     // No order has fewer words than the square.
 #pragma HLS DEPENDENCE variable = sums inter true distance = SQUARE_WORDS
 

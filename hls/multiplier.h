@@ -8,7 +8,7 @@
 #include "accumulate_as.h"
 #include "accumulate_sa.h"
 
-constexpr int MULTIPLIER_LATENCY = 5 + CHAIN + bits_for(LANE_GROUPS) / 2;
+constexpr int MULTIPLIER_LATENCY = 6 + CHAIN + bits_for(LANE_GROUPS) / 2;
 
 // Takes a word from every lane in use, or from none. Stream 0 also brings what the host sends.
 inline bool take_tile(const walk &at, hls::stream<word> rows[ROW_STREAMS],

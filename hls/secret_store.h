@@ -54,7 +54,8 @@ inline weights secret_store(const walk &at, word loaded) {
     constexpr int LINES = (MAX_ROW_WORDS + LINE_WORDS - 1) / LINE_WORDS;
     static small_word banks[STEP_ROWS * LINE_WORDS][LINES * ROW_PARTS];
 #pragma HLS ARRAY_PARTITION variable = banks complete dim = 1
-#pragma HLS BIND_STORAGE variable = banks type = ram_s2p impl = bram
+    // A block RAM takes a quarter of a cycle to answer, and the weights are still to be picked.
+#pragma HLS BIND_STORAGE variable = banks type = ram_s2p impl = bram latency = 2
     // Taking an order costs a cycle, and no order both reads and writes.
 #pragma HLS DEPENDENCE variable = banks inter true distance = 2
 

@@ -1,8 +1,11 @@
-SUITES += flow synth
-SLOW_SUITES += synth
+SUITES += flow synth bitstream
+SLOW_SUITES += synth bitstream
 flow_REQUIREMENTS := flow
 synth_REQUIREMENTS := flow synth
+bitstream_REQUIREMENTS := flow synth axi overlay
+bitstream_APT := $(SIMULATION_APT) iverilog
 
-.PHONY: route
-route: $(VENV) ## Place and route the kernel with nextpnr, with FABRIC and SEED if given
-	@$(BIN)/python -m frodo_zynq_flow.route --fabric "$$FABRIC" --seed "$${SEED:-1}"
+.PHONY: save-bitstreams
+save-bitstreams: $(VENV) ## Build the shipped bitstreams again, after any change to their Verilog
+	$(BIN)/frodo-zynq bitstream --force --board zybo-z7-10 --output overlay/bitstreams/xc7z010
+	$(BIN)/frodo-zynq bitstream --force --board pynq-z2 --output overlay/bitstreams/xc7z020

@@ -6,10 +6,19 @@ from fnmatch import fnmatch
 
 from frodo_zynq import fabrics
 from frodo_zynq.paths import ROOT
-from frodo_zynq_flow import cache, tools
-from frodo_zynq_sim import csim, rtl
+from frodo_zynq_flow import cache, system, tools
+from frodo_zynq_sim import csim, native, rtl
 
-FOLDERS = ["hls", "host/include", "host/src", "driver", "sim/a9", "sim/dma", "tests/library"]
+FOLDERS = [
+    "hls",
+    "host/include",
+    "host/src",
+    "driver",
+    "sim/a9",
+    "sim/dma",
+    "sim/system",
+    "tests/library",
+]
 COMMON = ["-Wall", "-Wextra", "-D_GNU_SOURCE", *(f"-I{folder}" for folder in FOLDERS)]
 COMMON += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
 STANDARDS = {".c": "-std=c11", ".cpp": "-std=c++17"}
@@ -29,10 +38,11 @@ def kernel():
     return ["-std=c++14", f"-I{fabrics.resolve().include}", *amd_headers()]
 
 
-def verilated():
-    source = ROOT / "tests" / "kernel" / "loopback.v"
-    command = [tools.program("verilator"), "--cc", "-Wno-fatal", "--top-module", rtl.TOP, source]
-    folder = cache.build("lint-verilated", [source], lambda f: tools.run([*command, "--Mdir", f]))
+def verilated(top=rtl.TOP):
+    sources = [ROOT / "tests" / "kernel" / "loopback.v", *system.dma_sources()]
+    command = [tools.program("verilator"), "--cc", "-Wno-fatal", "--top-module", top, *sources]
+    inputs = [*sources, top]
+    folder = cache.build("lint-verilated", inputs, lambda f: tools.run([*command, "--Mdir", f]))
     return [*rtl.runtime_flags(), f"-isystem{folder}"]
 
 
@@ -70,6 +80,7 @@ RULES = {
     "*xrt*": xrt,
     "sim/dma/rtl_kernel.cpp": verilated,
     "sim/dma/csim_kernel.cpp": amd_headers,
+    "sim/system/*": lambda: [*verilated(system.SYSTEM), *native.system_flags()],
     "tests/flow/*": kernel,
     "tests/linux/*": openssl,
     "tests/secrets/*": valgrind,

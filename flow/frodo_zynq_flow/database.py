@@ -10,6 +10,7 @@ from frodo_zynq.errors import InputError
 from frodo_zynq_flow import unstable
 
 WORDS_PER_FRAME = 101
+PARTS = ("xc7z010clg400-1", "xc7z020clg400-1")
 _BUSES = {"CLB_IO_CLK": "segbits_{}.db", "BLOCK_RAM": "segbits_{}.block_ram.db"}
 
 

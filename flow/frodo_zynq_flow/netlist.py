@@ -34,6 +34,30 @@ def give_late_signals_fast_pins(module: Module) -> None:
             cell["parameters"]["INIT"] = _permuted(cell["parameters"]["INIT"], tuple(order))
 
 
+def give_each_net_one_pin(module: Module) -> None:
+    """nextpnr writes a wrong table for a LUT that has one net, or a constant, on two pins."""
+    for cell in module["cells"].values():
+        if not _LUT.fullmatch(cell["type"]):
+            continue
+        wires = [cell["connections"][f"I{pin}"][0] for pin in range(int(cell["type"][-1]))]
+        nets = list(dict.fromkeys(wire for wire in wires if isinstance(wire, int)))
+        if nets == wires:
+            continue
+        rows = (
+            sum(
+                (row >> nets.index(wire) & 1 if wire in nets else wire == "1") << pin
+                for pin, wire in enumerate(wires)
+            )
+            for row in reversed(range(1 << max(1, len(nets))))
+        )
+        table = cell["parameters"]["INIT"]
+        cell["parameters"]["INIT"] = "".join(table[-1 - row] for row in rows)
+        inputs = {f"I{pin}": [net] for pin, net in enumerate(nets or ["0"])}
+        cell["type"] = f"LUT{len(inputs)}"
+        cell["connections"] = inputs | {"O": cell["connections"]["O"]}
+        cell["port_directions"] = dict.fromkeys(inputs, "input") | {"O": "output"}
+
+
 def _wires(cell: dict[str, Any], direction: str) -> list[int | str]:
     ports = [port for port, way in cell["port_directions"].items() if way == direction]
     return [wire for port in ports for wire in cell["connections"].get(port, [])]

@@ -18,7 +18,7 @@ from frodo_zynq import fabrics
 from frodo_zynq.console import progress
 from frodo_zynq.errors import ToolError
 from frodo_zynq.paths import ROOT
-from frodo_zynq_flow import cache, netlist, tools
+from frodo_zynq_flow import cache, database, netlist, tools
 from frodo_zynq_flow.lower import TOP, kernel_verilog
 
 STREAMS = "streams"
@@ -66,7 +66,7 @@ _CELLS = {
     r"DSP48E1": Area(0, 0, 1, 0),
     r"RAMB36E1": Area(0, 0, 0, 1),
     r"RAMB18E1": Area(0, 0, 0, 0.5),
-    rf"CARRY4|MUXF[78]|\$scopeinfo|{TOP}_\w+": Area(0, 0, 0, 0),
+    rf"CARRY4|MUXF[78]|PS7|BUFG|\$scopeinfo|{TOP}\w*": Area(0, 0, 0, 0),
 }
 
 _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -nosrl -noiopad -noclkbuf"
@@ -76,7 +76,7 @@ _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -nosrl -noiopad -noclkbuf
 _MAP = f"""
 read_verilog unit.v
 read_verilog -lib +/xilinx/cells_sim.v
-hierarchy -top {{top}}
+hierarchy -top {{top}}{{parameters}}
 setattr -mod -set keep_hierarchy 1 *{TOP}_dsp* *_logic_table*
 {_SYNTH} -run prepare:coarse
 setattr -mod -unset keep_hierarchy *{TOP}_dsp*
@@ -116,11 +116,6 @@ abc -lut 6 -script map.abc @theta
 """
 
 
-def device_of(fabric: fabrics.Fabric) -> str:
-    """The die in the fabric's part number, such as xc7z010."""
-    return fabric.part[: len("xc7z010")].lower()
-
-
 def synthesise(fabric: fabrics.FabricLike | None = None) -> Synthesis:
     resolved = fabrics.resolve(fabric)
     verilog = kernel_verilog(resolved)
@@ -130,8 +125,8 @@ def synthesise(fabric: fabrics.FabricLike | None = None) -> Synthesis:
     cells = json.loads((folder / "cells.json").read_text())
     logic_ns, path = _timing((folder / "timing.txt").read_text())
     return Synthesis(
-        total=_area(sum(map(Counter, cells.values()), Counter[str]())),
-        processes={name: _area(counts) for name, counts in cells.items()},
+        total=area(sum(map(Counter, cells.values()), Counter[str]())),
+        processes={name: area(counts) for name, counts in cells.items()},
         logic_ns=logic_ns,
         critical_path=path,
         netlist=folder / "netlist.json",
@@ -141,17 +136,16 @@ def synthesise(fabric: fabrics.FabricLike | None = None) -> Synthesis:
 def report(fabric: fabrics.FabricLike | None = None) -> dict[str, Any]:
     """What `frodo-zynq synth --json` prints. The shares are None for a part that is not known."""
     resolved = fabrics.resolve(fabric)
-    result, part = synthesise(resolved), PARTS.get(device_of(resolved))
+    result, part = synthesise(resolved), PARTS.get(database.device_of(resolved.part))
     total = asdict(result.total)
 
     def share(whole: Area) -> dict[str, float]:
         return {name: round(total[name] / size, 4) for name, size in asdict(whole).items()}
 
-    version = re.findall(r"==(\d+\.\d+)", PIN.read_text())[0]
     return {
         "fabric": resolved.name,
         "part": resolved.part,
-        "tool": f"Yosys {version}",
+        "tool": f"Yosys {version()}",
         **total,
         "logic_ns": result.logic_ns,
         "critical_path": result.critical_path,
@@ -159,6 +153,10 @@ def report(fabric: fabrics.FabricLike | None = None) -> dict[str, Any]:
         "share_of_part": share(part.size) if part else None,
         "share_of_budget": share(part.budget) if part else None,
     }
+
+
+def version() -> str:
+    return str(re.findall(r"==(\d+\.\d+)", PIN.read_text())[0])
 
 
 def yosys(script: str, folder: Path) -> None:
@@ -206,7 +204,11 @@ def _units(verilog: str) -> Iterable[tuple[str, str]]:
 def _map_unit(name: str, verilog: str) -> dict[str, Any]:
     top = TOP if name == TOP else "process"
     checks = re.compile(r"`ifndef SYNTHESIS.*?`endif", re.DOTALL)
-    verilog, script = checks.sub("", verilog).replace(name, top), _MAP.format(top=top)
+    return map_module(top, checks.sub("", verilog).replace(name, top))
+
+
+def map_module(top: str, verilog: str, parameters: str = "") -> netlist.Module:
+    script = _MAP.format(top=top, parameters=parameters and f" {parameters}")
     abc = _ABC
     if verilog.count(" ^ ") > _MANY_XORS:
         abc, script = _ABC_FOR_XORS, script.replace(_MAP_LUTS, _MAP_THETA + _MAP_LUTS)
@@ -222,7 +224,7 @@ def _map_unit(name: str, verilog: str) -> dict[str, Any]:
     return module | {"attributes": {}}
 
 
-def _area(cells: Mapping[str, int]) -> Area:
+def area(cells: Mapping[str, int]) -> Area:
     lut, ff, dsp, bram36 = 0, 0, 0, 0.0
     for kind, count in cells.items():
         each = next((area for cell, area in _CELLS.items() if re.fullmatch(cell, kind)), None)

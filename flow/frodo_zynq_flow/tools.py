@@ -52,8 +52,12 @@ def attempt(
     env: Mapping[str, str] | None = None,
     input: str = "",
     timeout: float = DEADLINE_S,
+    follow: bool = False,
 ) -> subprocess.CompletedProcess[str]:
-    """Runs a command and captures its output. `env` adds to the environment."""
+    """Runs a command and captures its output. `env` adds to the environment.
+
+    With `follow`, what it writes to standard error is shown as it comes instead.
+    """
     # A nested make would look for the job server of the make that started us.
     inherited = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MFLAGS")}
     try:
@@ -63,7 +67,8 @@ def attempt(
             env={**inherited, **(env or {})},
             input=input,
             timeout=timeout,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=None if follow else subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
         )
@@ -80,11 +85,12 @@ def run(
     env: Mapping[str, str] | None = None,
     input: str = "",
     timeout: float = DEADLINE_S,
+    follow: bool = False,
 ) -> str:
     """Like `attempt`, but returns standard output, and raises ToolError on failure."""
-    result = attempt(command, cwd=cwd, env=env, input=input, timeout=timeout)
+    result = attempt(command, cwd=cwd, env=env, input=input, timeout=timeout, follow=follow)
     if result.returncode:
-        output = (result.stdout + result.stderr).splitlines()[-_ERROR_LINES:]
+        output = (result.stdout + (result.stderr or "")).splitlines()[-_ERROR_LINES:]
         summary = f"{Path(command[0]).name} failed with status {result.returncode}:"
         raise ToolError("\n".join([summary, *output]))
     return result.stdout

@@ -74,7 +74,7 @@ void print_profile(const fz_kem *kem, const struct exchange *exchange) {
     print_text("offload", fz_kem_offload(kem));
     printf("  \"clock_mhz\": %.3f,\n", clock_mhz(device->fabric));
     printf("  \"simulated\": %s,\n  \"operations\": {\n", device->simulated ? "true" : "false");
-    for (fz_operation_kind operation = FZ_KEYGEN; operation < OPERATIONS; operation++)
+    for (fz_operation_kind operation = FZ_KEYGEN; operation <= FZ_DECAPS; operation++)
         print_operation(kem, operation, &exchange->reports[operation].profile);
     printf("  }\n}");
 }

@@ -72,7 +72,7 @@ void Channel::write_length(uint32_t value) {
     // Without the realignment engine the low address bits select nothing.
     transfer_.address = address_ - address_ % BEAT_BYTES;
     transfer_.length = length_;
-    transfer_.fault = next_fault();
+    faults.begin_transfer();
     start();
 }
 
@@ -91,7 +91,7 @@ void Channel::complete(uint32_t bytes) {
     transfer_.active = false;
     length_ = bytes;
     status_ |= IDLE | COMPLETION_IRQ;
-    if (strikes(Fault::LOST_INTERRUPT))
+    if (faults.strikes(Fault::LOST_INTERRUPT))
         lost_interrupts_ = COMPLETION_IRQ;
     if ((control_ & RUN) == 0)
         halt();
@@ -115,45 +115,22 @@ uint32_t Channel::next_burst_bytes() const {
 }
 
 bool Channel::break_down() {
-    if (strikes(Fault::INTERNAL_ERROR))
+    if (faults.strikes(Fault::INTERNAL_ERROR))
         fail(INTERNAL_ERROR);
-    else if (strikes(Fault::SLAVE_ERROR))
+    else if (faults.strikes(Fault::SLAVE_ERROR))
         fail(SLAVE_ERROR);
-    else if (strikes(Fault::DECODE_ERROR))
+    else if (faults.strikes(Fault::DECODE_ERROR))
         fail(DECODE_ERROR);
-    else if (strikes(Fault::STUCK))
+    else if (faults.strikes(Fault::STUCK))
         transfer_.stuck = true;
     return !moving();
 }
 
 Beat Channel::tampered(Beat beat) {
-    if (transfer_.fault.bit / 64 == transfer_.on_stream / BEAT_BYTES && strikes(Fault::FLIP))
-        beat.data ^= uint64_t{1} << transfer_.fault.bit % 64;
-    if (beat.last && strikes(Fault::NO_TLAST))
+    beat.data ^= faults.flip(transfer_.on_stream / BEAT_BYTES);
+    if (beat.last && faults.strikes(Fault::NO_TLAST))
         beat.last = false;
     return beat;
-}
-
-bool Channel::strikes(Fault::Kind kind) {
-    if (transfer_.fault.kind != kind)
-        return false;
-    transfer_.fault.kind = Fault::NONE;
-    ++faults_struck_;
-    return true;
-}
-
-// Faults that are due together strike successive transfers, in the order of their arming.
-Fault Channel::next_fault() {
-    Fault fault;
-    const auto due =
-        std::find_if(armed_.begin(), armed_.end(), [](const Fault &f) { return f.skip == 0; });
-    if (due != armed_.end()) {
-        fault = *due;
-        armed_.erase(due);
-    }
-    for (Fault &waiting : armed_)
-        waiting.skip -= waiting.skip != 0 ? 1 : 0;
-    return fault;
 }
 
 } // namespace frodo_sim

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
+#include "faults.h"
 #include "frodo_sim.h"
 #include "kernel.h"
 #include "options.h"
@@ -40,9 +40,7 @@ class Channel {
     virtual void reset();
     bool interrupt() const;
 
-    void arm(const Fault &fault) { armed_.push_back(fault); }
-    void disarm() { armed_.clear(); }
-    uint64_t faults_struck() const { return faults_struck_; }
+    Faults faults;
 
   protected:
     struct Transfer {
@@ -52,7 +50,6 @@ class Channel {
         uint32_t length = 0;
         uint32_t in_memory = 0; // bytes read from memory, or written to it
         uint32_t on_stream = 0; // bytes sent to the kernel, or taken from it
-        Fault fault;
     };
 
     virtual void start() = 0;
@@ -76,8 +73,6 @@ class Channel {
     void write_control(uint32_t value);
     void write_length(uint32_t value);
     void halt();
-    bool strikes(Fault::Kind kind);
-    Fault next_fault();
 
     uint32_t length_mask_;
     bool slow_halt_;
@@ -86,8 +81,6 @@ class Channel {
     uint32_t address_ = 0;
     uint32_t length_ = 0;
     uint32_t lost_interrupts_ = 0;
-    std::vector<Fault> armed_;
-    uint64_t faults_struck_ = 0;
 };
 
 } // namespace frodo_sim

@@ -1,149 +1,18 @@
-// Wires the two channels to the kernel, and decides when the clock may rest.
-#include "frodo_sim.h"
-
 #include <cstdio>
 #include <exception>
 
-#include "mm2s.h"
-#include "monitor.h"
-#include "s2mm.h"
+#include "simulation.h"
 
 using namespace frodo_sim;
-
-namespace {
-
-// The kernel wipes itself after a reset. The smallest fabrics finish that during their next job.
-constexpr uint64_t CYCLES_AFTER_RESET = 2048;
-// How long a kernel may go without a beat before its clock stops: with work in hand, and when it
-// waits for the rest of a request or for room for its reply.
-constexpr uint64_t WORKING_PATIENCE = uint64_t{1} << 25;
-constexpr uint64_t WAITING_PATIENCE = 2048;
-
-} // namespace
-
-struct fz_sim {
-    fz_sim(const fz_sim_memory &memory, const Options &options)
-        : mm2s_(memory, options), s2mm_(memory, options), kernel_(make_kernel(options)) {
-        for (const Fault &fault : options.faults)
-            inject(fault);
-        reset();
-    }
-
-    uint32_t read(uint32_t offset) {
-        if (offset >= 2 * CHANNEL_SPAN)
-            return 0;
-        uint32_t value = channel_at(offset).read(offset % CHANNEL_SPAN);
-        if (resetting_ && offset % CHANNEL_SPAN == DMACR) {
-            value |= RESET;
-            resetting_ = false;
-        }
-        return value;
-    }
-
-    void write(uint32_t offset, uint32_t value) {
-        if (offset >= 2 * CHANNEL_SPAN || resetting_)
-            return;
-        if (offset % CHANNEL_SPAN == DMACR && (value & RESET) != 0) {
-            reset();
-            resetting_ = true;
-            ++resets_;
-        } else {
-            channel_at(offset).write(offset % CHANNEL_SPAN, value);
-        }
-    }
-
-    uint64_t run(uint64_t limit) {
-        uint64_t cycles = 0;
-        for (; cycles < limit && !at_rest(); cycles++) {
-            Stream request;
-            Stream reply;
-            mm2s_.drive(request);
-            s2mm_.drive(reply);
-            kernel_->clock(request, reply);
-            mm2s_.clock(request);
-            s2mm_.clock(reply);
-            monitor_.clock(request, reply);
-            resetting_ = false;
-        }
-        return cycles;
-    }
-
-    unsigned interrupts() const {
-        return (mm2s_.interrupt() ? unsigned{FZ_SIM_IRQ_MM2S} : 0) |
-               (s2mm_.interrupt() ? unsigned{FZ_SIM_IRQ_S2MM} : 0);
-    }
-
-    void inject(const Fault &fault) {
-        if (fault.kind == Fault::NONE) {
-            mm2s_.disarm();
-            s2mm_.disarm();
-        } else if (fault.direction == Direction::MM2S) {
-            mm2s_.arm(fault);
-        } else {
-            s2mm_.arm(fault);
-        }
-    }
-
-    uint64_t count(fz_sim_counter which) const {
-        switch (which) {
-        case FZ_SIM_CYCLES:
-            return monitor_.cycles;
-        case FZ_SIM_JOBS:
-            return monitor_.jobs;
-        case FZ_SIM_JOB_CYCLES:
-            return monitor_.job_cycles;
-        case FZ_SIM_REQUEST_BEATS:
-            return monitor_.request_beats;
-        case FZ_SIM_REPLY_BEATS:
-            return monitor_.reply_beats;
-        case FZ_SIM_RESETS:
-            return resets_;
-        case FZ_SIM_FAULTS:
-            return mm2s_.faults_struck() + s2mm_.faults_struck();
-        case FZ_SIM_VIOLATIONS:
-            return monitor_.violations;
-        }
-        return 0;
-    }
-
-  private:
-    Channel &channel_at(uint32_t offset) {
-        return offset < CHANNEL_SPAN ? static_cast<Channel &>(mm2s_) : s2mm_;
-    }
-
-    // As in the block design, the DMA's reset output is the kernel's reset.
-    void reset() {
-        mm2s_.reset();
-        s2mm_.reset();
-        kernel_->reset();
-        monitor_.reset();
-        awake_until_ = monitor_.cycles + CYCLES_AFTER_RESET;
-    }
-
-    bool at_rest() const {
-        if (mm2s_.busy() || s2mm_.busy() || monitor_.cycles < awake_until_)
-            return false;
-        if (monitor_.reply_waits())
-            return !s2mm_.has_room() && monitor_.quiet_cycles() >= WAITING_PATIENCE;
-        if (monitor_.reply_owed() || mm2s_.offering())
-            return monitor_.quiet_cycles() >= WORKING_PATIENCE;
-        return !monitor_.in_request() || monitor_.quiet_cycles() >= WAITING_PATIENCE;
-    }
-
-    Mm2s mm2s_;
-    S2mm s2mm_;
-    std::unique_ptr<Kernel> kernel_;
-    Monitor monitor_;
-    uint64_t awake_until_ = 0;
-    uint64_t resets_ = 0;
-    // A reset lasts until it is polled or the clock runs. A driver that does neither loses writes.
-    bool resetting_ = false;
-};
 
 fz_sim *fz_sim_open(const fz_sim_memory *memory, const char *options, char *error,
                     size_t error_size) {
     try {
-        return new fz_sim(*memory, parse_options(options != nullptr ? options : ""));
+        const Options parsed = parse_options(options != nullptr ? options : "");
+        std::unique_ptr<fz_sim> sim = make_simulation(*memory, parsed);
+        for (const Fault &fault : parsed.faults)
+            sim->inject(fault);
+        return sim.release();
     } catch (const std::exception &exception) {
         (void)std::snprintf(error, error_size, "%s", exception.what());
         return nullptr;

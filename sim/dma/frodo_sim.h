@@ -17,8 +17,8 @@ extern "C" {
 
 typedef struct fz_sim fz_sim;
 
-/* What the DMA reaches through the HP port. It moves up to one burst a call, and only during
- * fz_sim_run. A nonzero result means that nothing is at that address: a decode error. */
+/* What the DMA reaches through the HP port. It moves up to one burst a call.
+ * A nonzero result means that nothing is at that address: a decode error. */
 struct fz_sim_memory {
     void *context;
     int (*read)(void *context, uint32_t address, void *data, size_t size);
@@ -43,7 +43,8 @@ FZ_SIM_API fz_sim *fz_sim_open(const struct fz_sim_memory *memory, const char *o
                                size_t error_size);
 FZ_SIM_API void fz_sim_close(fz_sim *sim);
 
-/* The registers, by offset from the DMA's base. An access takes no simulated time. */
+/* The registers, by offset from the DMA's base. An access takes no simulated time, except
+ * where the DMA is RTL too. */
 FZ_SIM_API uint32_t fz_sim_read(fz_sim *sim, uint32_t offset);
 FZ_SIM_API void fz_sim_write(fz_sim *sim, uint32_t offset, uint32_t value);
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "options.h"
+#include "simulation.h"
 
 namespace frodo_sim {
 
@@ -42,7 +42,5 @@ class Kernel {
 
 // Throws std::invalid_argument for an option that this implementation cannot honour.
 std::unique_ptr<Kernel> make_kernel(const Options &options);
-
-bool cycle_accurate();
 
 } // namespace frodo_sim

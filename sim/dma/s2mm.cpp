@@ -42,6 +42,7 @@ void S2mm::clock(const Stream &reply) {
         fifo_.push_back(reply.beat);
 }
 
+// A packet that outruns its buffer is a clean error here, but undefined in AMD's core (PG021).
 // Bytes without TKEEP are no part of the packet. The real core has no TSTRB pin.
 void S2mm::store_beat() {
     const Beat beat = tampered(fifo_.front());

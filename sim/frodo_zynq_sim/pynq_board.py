@@ -12,10 +12,11 @@ from pynq.buffer import PynqBuffer
 from pynq.metadata.runtime_metadata_parser import RuntimeMetadataParser
 from pynqmetadata.frontends import Metadata
 
-from frodo_zynq import fabrics
+from frodo_zynq import bit_file, fabrics
 from frodo_zynq.errors import DeviceError, InputError
 from frodo_zynq.overlay import metadata, ownership
-from frodo_zynq_sim import rtl, stand_ins
+from frodo_zynq_flow import readback
+from frodo_zynq_sim import circuit, rtl, stand_ins
 from frodo_zynq_sim.dma import DmaModel
 from frodo_zynq_sim.pynq_memory import Allocation, Memory
 
@@ -32,14 +33,20 @@ PynqBuffer.device = None
 
 
 class SimulatedBoard(pynq.Device):  # type: ignore[misc]
-    """Becomes PYNQ's active device. It takes the bitstreams that the stand-ins write.
+    """Becomes PYNQ's active device. It takes the stand-ins' bitstreams, and decodes our real ones.
 
+    With `own_dma`, a stand-in has the Verilog of overlay/rtl in place of the model of AMD's DMA.
     `options` are the DMA model's. `system_root` stands for the board's file system: processes
     that share one contend as they would for one board.
     """
 
     def __init__(
-        self, options: str = "", *, io_pll_mhz: float = 1000, system_root: Path | None = None
+        self,
+        options: str = "",
+        *,
+        own_dma: bool = False,
+        io_pll_mhz: float = 1000,
+        system_root: Path | None = None,
     ) -> None:
         super().__init__("simulated")
         self.name = "simulated Zynq-7000"
@@ -49,7 +56,7 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
         self.memory = Memory()
         self.dma: DmaModel | None = None
         self._dma_window = range(0)
-        self._options = options
+        self._options, self._own_dma = options, own_dma
         self._io_pll_mhz = io_pll_mhz
         self._slcr: dict[int, int] = {}
 
@@ -72,14 +79,19 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
         parser = RuntimeMetadataParser(Metadata(input=str(Path(bitfile_name).with_suffix(".hwh"))))
         # The board is whichever the design is for, and its boot image has set the PLLs.
         processor = parser.ip_dict[parser.ps_name]["parameters"]
-        crystal_mhz = float(processor["PCW_CRYSTAL_PERIPHERAL_FREQMHZ"])
+        designed_mhz = float(processor["PCW_CRYSTAL_PERIPHERAL_FREQMHZ"])
+        crystal_mhz = metadata.crystal_mhz(self.system_root) or designed_mhz
         for register, mhz in {_ARM_PLL: 1300, _DDR_PLL: 1050, _IO_PLL: self._io_pll_mhz}.items():
             self._slcr[register] = round(mhz / crystal_mhz) << _PLL_MULTIPLIER
         self._slcr[_ARM_CLOCK] = 2 << _CLOCK_DIVISOR
         return parser
 
     def download(self, bitstream: Any, parser: Any = None) -> None:
-        module = rtl.module(_fabric_in(Path(bitstream.bitfile_name)))
+        bitfile = Path(bitstream.bitfile_name)
+        if bit_file.payload(bitfile).startswith(metadata.STAND_IN_MARK):
+            module = rtl.module(_fabric_in(bitfile), system=self._own_dma)
+        else:
+            module = circuit.module(readback.read(bitfile).circuit)
         dma = next(ip for ip in parser.ip_dict.values() if ":axi_dma:" in ip["type"])
         length_bits = f"length_bits={dma['parameters']['c_sg_length_width']}"
         options = ",".join(filter(None, [length_bits, self._options]))
@@ -141,8 +153,8 @@ def active() -> SimulatedBoard:
 
 
 def _fabric_in(bitfile: Path) -> fabrics.Fabric:
-    mark, found, header = metadata.payload(bitfile).partition(metadata.STAND_IN_MARK)
-    if mark or not (found and header.strip()):
+    header = bit_file.payload(bitfile).removeprefix(metadata.STAND_IN_MARK)
+    if not header.strip():
         raise InputError(f"the simulated board cannot run {bitfile}, which names no fabric")
     for fabric in map(fabrics.resolve, fabrics.names()):
         if fabric.header.read_bytes().strip() == header.strip():

@@ -68,5 +68,6 @@ def bitfile(fabric: fabrics.FabricLike | None = None) -> Path:
             for name in ("frodo.bit", "frodo.hwh"):
                 (folder / name).write_bytes(Path(output, name).read_bytes())
 
-    sources = [ROOT / "build.tcl", ROOT / "overlay", ROOT / VENDOR, HLS, chosen.header]
+    sources = [ROOT / "build.tcl", ROOT / VENDOR, HLS, chosen.header]
+    sources += sorted((ROOT / "overlay").glob("*.*"))
     return cache.build("stand-in", sources, make) / "frodo.bit"

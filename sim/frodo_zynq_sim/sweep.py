@@ -14,7 +14,7 @@ from frodo_zynq.device import Device
 from frodo_zynq.errors import FrodoError
 from frodo_zynq.kem import FrodoKEM
 from frodo_zynq.kernels import SECRET_ROWS, SEED_BYTES, Kernels
-from frodo_zynq_flow import cache, synth
+from frodo_zynq_flow import cache, database, synth
 from frodo_zynq_sim import rtl
 
 Point = dict[str, Any]
@@ -38,7 +38,7 @@ def sweep(choices: Sequence[str], algorithm: Algorithm) -> list[Point]:
         say(f"[{number}/{len(choices)}] {choice}")
         simulated = _cached_simulation(fabric, algorithm)
         area = synth.report(fabric)
-        part = synth.PARTS.get(synth.device_of(fabric))
+        part = synth.PARTS.get(database.device_of(fabric.part))
         naming = {"fabric": choice, "settings": fabric.settings}
         points.append(area | simulated | naming | {"budget_lut": part and part.budget.lut})
     return points

@@ -1,6 +1,7 @@
 """Every test of the kernel runs on each named fabric, or on those that FABRICS lists.
 
-FABRICS holds names, paths of a fabric.h or settings, with spaces between them.
+FABRICS holds names, paths of a fabric.h or settings, with spaces between them. VERILOG names a
+folder of Verilog, such as Vitis HLS writes, to run in place of our own for the one fabric listed.
 """
 
 import os

@@ -1,6 +1,8 @@
 """The kernel in one of its simulations, taking raw jobs."""
 
 import functools
+import os
+from pathlib import Path
 
 import numpy as np
 
@@ -10,10 +12,16 @@ from tests.kernel import wire
 from tests.kernel.bench import Bench
 from tests.kernel.reference import expected_output
 
+
+def rtl_module(fabric):
+    given = os.environ.get("VERILOG")
+    return rtl.module_of(Path(given)) if given else rtl.module(fabric)
+
+
 SIMULATIONS = {
     "csim": (csim.module, "stall=20"),
-    "rtl": (rtl.module, "random_state=1"),
-    "rtl-stalled": (rtl.module, "random_state=1,stall=40"),
+    "rtl": (rtl_module, "random_state=1"),
+    "rtl-stalled": (rtl_module, "random_state=1,stall=40"),
 }
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from frodo_zynq import block_design, boards, build_record, fabrics
+from frodo_zynq import bit_file, block_design, boards, build_record, fabrics
 from frodo_zynq.overlay import metadata
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
@@ -23,7 +23,7 @@ USERS_FABRIC = fabrics.resolve("z7010").header.read_text().replace('"z7010"', '"
 
 
 def built_fabric(checkout):
-    payload = metadata.payload(checkout.output / "frodo.bit")
+    payload = bit_file.payload(checkout.output / "frodo.bit")
     return payload.removeprefix(metadata.STAND_IN_MARK).decode().strip()
 
 
@@ -67,7 +67,7 @@ def test_a_soft_reset_of_the_dma_resets_the_kernel(checkout):
 
 def test_the_bin_is_the_payload_with_its_words_swapped(checkout):
     checkout.build()
-    payload = metadata.payload(checkout.output / "frodo.bit")
+    payload = bit_file.payload(checkout.output / "frodo.bit")
     swapped = np.frombuffer(payload, "u4").byteswap().tobytes()
     assert (checkout.output / "frodo.bin").read_bytes() == swapped != payload
 

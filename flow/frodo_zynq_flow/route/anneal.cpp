@@ -13,6 +13,8 @@
 #include <random>
 #include <vector>
 
+#include "paths.h"
+
 namespace {
 
 constexpr int NONE = -1;
@@ -31,13 +33,17 @@ constexpr int MAX_DRAWS = 32;
 // A slice that holds any flip-flop is closed to all other control sets, so opening one has a price.
 constexpr float OPENING_COST = 2, OPENING_COST_PER_DEGREE = 4;
 
-constexpr float WIRE_NS = 0.45F, WIRE_NS_PER_STEP = 0.04F;
-constexpr float TIMING_WEIGHT = 8, CRITICALITY_POWER = 8, TIMING_MEMORY = 0.8F;
+constexpr float WIRE_NS = 0.6F, WIRE_NS_PER_STEP = 0.04F;
+// A wire on a long path gains weight for as long as it stays there, and loses it slowly.
+constexpr float TIMING_WEIGHT = 1.5F, CRITICALITY_POWER = 16, TIMING_MEMORY = 0.97F;
+constexpr int PASSES_PER_TIMING = 3;
+// Of the placements after this share of the cooling, the fastest is kept.
+constexpr float KEEP_FROM = 0.9F;
 
 // Spreads the LUTs with many inputs, since a tile that is full of them cannot be routed.
 constexpr float CROWDING_COST = 0.15F;
 
-enum site_kind : uint8_t { SLICE, MEMORY_SLICE, BLOCK_RAM, DSP };
+enum site_kind : uint8_t { SLICE, MEMORY_SLICE, BLOCK_RAM, DSP, FIXED };
 enum plane : uint8_t { LUTS, FLIP_FLOPS };
 
 struct point {
@@ -59,14 +65,10 @@ struct unit {
     int site = NONE, position = 0, pins = 0;
 };
 
-struct cell {
-    int unit;
-    float delay;
-};
-
+// What the placer adds to each connection of `paths`.
 struct wire {
-    int from, to;
-    bool ends_path, dedicated;
+    int from, to; // units
+    bool dedicated;
     float weight, urgency = 0;
 };
 
@@ -83,13 +85,6 @@ int distance(point a, point b) {
     return std::abs(a.x - b.x) + std::abs(a.y - b.y);
 }
 
-template <typename T>
-T next() {
-    T value{};
-    std::cin >> value;
-    return value;
-}
-
 class annealer {
   public:
     annealer() : random(next<unsigned>()), moves_per_unit(next<int>()) {
@@ -103,14 +98,11 @@ class annealer {
         for (unit &u : units)
             std::cin >> u.whole >> u.has_lut >> u.kind >> u.flip_flop_mask >> u.control_set >>
                 u.below >> u.above;
-        cells.resize(next<size_t>());
-        for (cell &c : cells)
-            std::cin >> c.unit >> c.delay;
-        wires.resize(next<size_t>()); // in the order in which signals travel
-        for (wire &w : wires)
-            std::cin >> w.from >> w.to >> w.ends_path >> w.dedicated >> w.weight;
-        for (const wire &w : wires)
-            units[cells[w.to].unit].pins += !w.ends_path && !w.dedicated;
+        timing.read();
+        for (const connection &c : timing.connections) {
+            wires.push_back({next<int>(), next<int>(), next<bool>(), next<float>()});
+            units[wires.back().to].pins += !c.ends_path && !wires.back().dedicated;
+        }
         places.resize(units.size());
         index_sites();
     }
@@ -132,26 +124,29 @@ class annealer {
     }
 
     void anneal() {
-        float reach = float(std::max(size.x, size.y));
+        float reach = float(std::max(size.x, size.y)), shortest_ns = INFINITY;
         for (int step = 0; step <= TEMPERATURES; step++) {
             const float progress = float(step) / TEMPERATURES;
-            temperature = step < TEMPERATURES ? HOTTEST * std::pow(COLDEST / HOTTEST, progress) : 0;
-            const float longest_ns = weigh_wires();
+            temperature = HOTTEST * std::pow(COLDEST / HOTTEST, progress);
             tried = accepted = 0;
-            for (int pass = 0; pass < moves_per_unit; pass++)
+            for (int pass = 0; pass < moves_per_unit; pass++) {
+                if (pass % PASSES_PER_TIMING == 0 && weigh_wires() < shortest_ns &&
+                    progress > KEEP_FROM)
+                    shortest_ns = timing.longest, best = units;
                 for (int id = 0; id < int(units.size()); id++)
                     for (int turn = 0; turn < (units[id].whole ? CHAIN_TURNS : 1); turn++)
                         try_move(id, int(reach));
+            }
             reach *= 1 - WANTED_ACCEPTANCE + float(accepted) / float(tried + 1);
             reach = std::clamp(reach, 4.0F, float(std::max(size.x, size.y)));
             if (step % 10 == 0)
-                std::cerr << "Annealing: " << step << '/' << TEMPERATURES << ", wire length "
-                          << wire_length() << ", longest path about " << longest_ns << " ns\n";
+                std::cerr << "Placing: " << step << '/' << TEMPERATURES << ", wire length "
+                          << wire_length() << ", longest path about " << timing.longest << " ns\n";
         }
     }
 
     void print() const {
-        for (const unit &u : units)
+        for (const unit &u : best)
             std::cout << u.site << ' ' << u.position << '\n';
     }
 
@@ -162,7 +157,7 @@ class annealer {
         grid.resize(size_t(size.x) * size.y);
         for (int id = 0; id < int(sites.size()); id++)
             (sites[id].kind <= MEMORY_SLICE ? grid[sites[id].at.y * size.x + sites[id].at.x]
-                                            : blocks)
+                                            : blocks[sites[id].kind])
                 .push_back(id);
     }
 
@@ -209,7 +204,8 @@ class annealer {
     }
 
     bool fill_whole(int id) {
-        const int start = pick(int(sites.size()));
+        // Fixed units take the fixed sites in order.
+        const int start = units[id].kind == FIXED ? 0 : pick(int(sites.size()));
         for (int offset = 0; offset < int(sites.size()); offset++) {
             int at = (start + offset) % int(sites.size());
             if (!chain_fits(id, at))
@@ -237,9 +233,7 @@ class annealer {
         return false;
     }
 
-    int length(const wire &w) const {
-        return distance(places[cells[w.from].unit], places[cells[w.to].unit]);
-    }
+    int length(const wire &w) const { return distance(places[w.from], places[w.to]); }
 
     long wire_length() const {
         double total = 0;
@@ -250,31 +244,22 @@ class annealer {
 
     // Makes the wires on long paths heavier. Returns the longest path's delay.
     float weigh_wires() {
-        std::vector<float> before(cells.size()), after(cells.size());
-        const auto delay = [&](const wire &w) {
-            return cells[w.from].delay +
-                   (w.dedicated ? 0 : WIRE_NS + WIRE_NS_PER_STEP * float(length(w)));
-        };
-        const auto onward = [&](const wire &w) {
-            return delay(w) + (w.ends_path ? 0 : after[w.to]);
-        };
-        for (const wire &w : wires)
-            if (!w.ends_path)
-                before[w.to] = std::max(before[w.to], before[w.from] + delay(w));
-        for (auto w = wires.rbegin(); w != wires.rend(); ++w)
-            after[w->from] = std::max(after[w->from], onward(*w));
-        const float longest = *std::max_element(after.begin(), after.end());
+        for (size_t i = 0; i < wires.size(); i++)
+            timing.connections[i].wire_ns =
+                wires[i].dedicated ? 0 : WIRE_NS + WIRE_NS_PER_STEP * float(length(wires[i]));
+        const float longest = timing.analyse();
 
-        links.assign(units.size(), {});
-        for (wire &w : wires) {
-            const float urgency =
-                std::pow((before[w.from] + onward(w)) / longest, CRITICALITY_POWER);
-            w.urgency = TIMING_MEMORY * w.urgency + (1 - TIMING_MEMORY) * urgency;
+        links.resize(units.size());
+        for (std::vector<link> &each : links)
+            each.clear();
+        for (size_t i = 0; i < wires.size(); i++) {
+            wire &w = wires[i];
+            const float urgency = std::pow(timing.connections[i].share, CRITICALITY_POWER);
+            w.urgency = TIMING_MEMORY * w.urgency + urgency;
             const float weight = w.weight + TIMING_WEIGHT * std::sqrt(w.weight) * w.urgency;
-            const int from = cells[w.from].unit, to = cells[w.to].unit;
-            if (from != to) {
-                links[from].push_back({to, weight});
-                links[to].push_back({from, weight});
+            if (w.from != w.to) {
+                links[w.from].push_back({w.to, weight});
+                links[w.to].push_back({w.from, weight});
             }
         }
         return longest;
@@ -294,7 +279,7 @@ class annealer {
 
     int site_near(const unit &u, point from, int reach) {
         if (u.kind > MEMORY_SLICE)
-            return blocks[pick(int(blocks.size()))];
+            return blocks[u.kind][pick(int(blocks[u.kind].size()))];
         const int left = std::max(0, from.x - reach), right = std::min(size.x - 1, from.x + reach);
         const int low = std::max(0, from.y - reach), high = std::min(size.y - 1, from.y + reach);
         for (int attempt = 0; attempt < MAX_DRAWS; attempt++) {
@@ -307,6 +292,8 @@ class annealer {
 
     void try_move(int id, int reach) {
         const unit &u = units[id];
+        if (u.kind == FIXED)
+            return;
         const bool as_group = !u.whole && u.flip_flop_mask && pick(3) == 0;
         const bool steps = (u.whole || as_group) && pick(4) != 0;
         const int target = steps                       ? site_near(u, places[id], SHORT_REACH)
@@ -418,13 +405,13 @@ class annealer {
     std::mt19937 random;
     int moves_per_unit;
     std::vector<site> sites;
-    std::vector<unit> units;
-    std::vector<cell> cells;
+    std::vector<unit> units, best;
+    paths timing;
     std::vector<wire> wires;
     std::vector<point> places;
     std::vector<std::vector<link>> links;
     std::vector<std::vector<int>> grid;
-    std::vector<int> blocks;
+    std::array<std::vector<int>, FIXED + 1> blocks;
     std::vector<exchange> move;
     point size = {0, 0};
     float temperature = 0;

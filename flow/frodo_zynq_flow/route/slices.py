@@ -1,45 +1,24 @@
 """Runs inside nextpnr, after its packer: has anneal.cpp choose a place for every cell.
 
 nextpnr's own placers meet the flip-flops' control sets only when they legalise, which on a part
-as full as the XC7Z010 is slow and scatters the cells. nextpnr still checks each place, and does the
-routing and the timing.
+as full as the XC7Z010 is slow and scatters the cells. nextpnr still checks each place.
 """
 
-import graphlib
+import json
 import os
 import re
-import subprocess
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-SLICE, MEMORY_SLICE, BLOCK_RAM, DSP = range(4)
-LUT, FLIP_FLOP, CARRY = "SLICE_LUTX", "SLICE_FFX", "CARRY4"
-RAM18, RAM36, DSP48 = "RAMB18E1_RAMB18E1", "RAMB36E1_RAMB36E1", "DSP48E1_DSP48E1"
-KINDS = {CARRY: SLICE, RAM36: BLOCK_RAM, RAM18: BLOCK_RAM, DSP48: DSP}
-DELAYS_NS = {LUT: 0.15, CARRY: 0.25, FLIP_FLOP: 0.35, RAM18: 2.4, RAM36: 2.4, DSP48: 0.5}
+from frodo_zynq_flow.route import cells as packed
+from frodo_zynq_flow.route.cells import CARRY, DSP48, FLIP_FLOP, LUT, NONE, PIN, RAM18, RAM36, Cell
+
+SLICE, MEMORY_SLICE, BLOCK_RAM, DSP, FIXED = range(5)
+KINDS = {PIN: FIXED, CARRY: SLICE, RAM36: BLOCK_RAM, RAM18: BLOCK_RAM, DSP48: DSP}
 LETTERS = "ABCD"
 # A step in the grid's x is shorter than one in y.
 X_SCALE = 0.65
-NONE = -1
-
-
-@dataclass(eq=False)
-class Cell:
-    name: str
-    type: str
-    inputs: dict[str, str]
-    outputs: dict[str, str]
-    unit: int = NONE
-    bel: str = ""  # within its site; "{}" stands for the letter of its position
-
-    @property
-    def control_set(self) -> tuple[str | None, ...]:
-        return self.inputs.get("CE"), self.inputs.get("SR")
-
-    def passes(self, port: str) -> bool:
-        return self.type == CARRY or (self.type == LUT and bool(re.fullmatch(r"A\d", port)))
 
 
 @dataclass
@@ -85,7 +64,7 @@ class Packing:
     def _lut_rams(self) -> None:
         rams: dict[str, int] = {}
         for cell in self.cells:
-            if cell.type == LUT and "WE" in cell.inputs:
+            if cell.is_lut_ram:
                 if not (part := re.fullmatch(r"(.*)/DPR(\d)(?:_(\d))?", cell.name)):
                     raise ValueError(f"cannot place this kind of LUT RAM: {cell.name}")
                 if part[1] not in rams:
@@ -123,23 +102,6 @@ class Packing:
                 unit, bel, mask = driver.unit, name, 1 << int(port[-1])
         self._add(self._new(Unit()) if unit == NONE else unit, cell, bel)
         self.units[cell.unit].flip_flop_mask |= mask
-
-    def wires(self) -> Iterator[tuple[Cell, Cell, bool, bool, float]]:
-        """Driver, user, whether a path ends there, whether it needs no routing, and weight."""
-        users = defaultdict(list)
-        before: dict[Cell, list[Cell]] = {cell: [] for cell in self.cells}
-        for cell in self.cells:
-            for net, port in {net: port for port, net in cell.inputs.items()}.items():
-                if net in self.drivers:
-                    users[net].append((cell, port))
-                    before[cell] += [self.drivers[net]] if cell.passes(port) else []
-        for driver in graphlib.TopologicalSorter(before).static_order():
-            for net in driver.outputs.values():
-                for user, port in users[net]:
-                    inside = driver.unit == user.unit and user.type != LUT
-                    # The branches of a net share wires, and more so the more of them there are.
-                    weight = len(users[net]) ** -0.5
-                    yield driver, user, not user.passes(port), inside or port == "CIN", weight
 
 
 @dataclass
@@ -182,31 +144,29 @@ def problem(sites: list[Site], packing: Packing) -> Iterator[tuple[float, ...]]:
         control_set = control_sets.setdefault(unit.control_set, len(control_sets))
         shape = int(unit.whole), int(unit.cells[0].type != FLIP_FLOP), unit.kind
         yield *shape, unit.flip_flop_mask, control_set, unit.below, unit.above
-    yield (len(packing.cells),)
-    yield from ((cell.unit, DELAYS_NS[cell.type]) for cell in packing.cells)
-    numbers = {cell: number for number, cell in enumerate(packing.cells)}
-    wires = list(packing.wires())
-    yield (len(wires),)
-    for driver, user, ends_path, dedicated, weight in wires:
-        yield numbers[driver], numbers[user], int(ends_path), int(dedicated), weight
+    connections = list(packed.connections(packing.cells))
+    yield from packed.paths(packing.cells, connections)
+    for c in connections:
+        inside = c.driver.unit == c.user.unit and c.user.type != LUT
+        # The branches of a net share wires, and more so the more of them there are.
+        yield c.driver.unit, c.user.unit, int(inside or c.port == "CIN"), c.fan_out**-0.5
 
 
-def read_cells(ctx: Any) -> Iterator[Cell]:
-    for name, cell in ctx.cells:
-        if cell.type in DELAYS_NS:
-            ports = [(port, info.net.name, info.type.name) for port, info in cell.ports if info.net]
-            inputs = {port: net for port, net, way in ports if way == "PORT_IN"}
-            outputs = {port: net for port, net, way in ports if way == "PORT_OUT"}
-            yield Cell(name, cell.type, inputs, outputs)
+def pin_site(ctx: Any, bel: str, pin: Cell) -> Site:
+    """Where the wire of one of the processor's pins reaches the general routing."""
+    wire, drives = ctx.getBelPinWire(bel, pin.name), bool(pin.outputs)
+    while len(pips := list((ctx.getPipsDownhill if drives else ctx.getPipsUphill)(wire))) == 1:
+        wire = (ctx.getPipDstWire if drives else ctx.getPipSrcWire)(pips[0])
+    at = ctx.getPipLocation(pips[0])
+    return Site(pin.name, at.x, at.y, NONE, FIXED, {})
 
 
 def anneal(sites: list[Site], cells: list[Cell], program: str, settings: str) -> dict[str, str]:
     """Each cell's place. The settings are the seed, and the moves for a unit and a temperature."""
     packing = Packing(cells)
-    text = "\n".join([settings, *(" ".join(map(str, row)) for row in problem(sites, packing))])
-    result = subprocess.run([program], input=text, stdout=subprocess.PIPE, text=True, check=True)
+    lines = packed.solve([program], [(settings,), *problem(sites, packing)])
     bels = {}
-    for unit, line in zip(packing.units, result.stdout.splitlines(), strict=True):
+    for unit, line in zip(packing.units, lines, strict=True):
         number, position = map(int, line.split())
         for cell in unit.cells:
             in_slice = f"{sites[number].name}.{cell.bel.format(LETTERS[position])}"
@@ -216,8 +176,17 @@ def anneal(sites: list[Site], cells: list[Cell], program: str, settings: str) ->
 
 def place(ctx: Any) -> None:
     program, settings = os.environ["ANNEAL"], os.environ["ANNEAL_SETTINGS"]
-    for name, bel in anneal(find_sites(ctx), list(read_cells(ctx)), program, settings).items():
-        ctx.cells[name].setAttr("BEL", bel)
+    everything, processor = list(packed.read_cells(ctx)), packed.processor_bel(ctx)
+    linked = {cell for c in packed.connections(everything) for cell in (c.driver, c.user)}
+    cells = [cell for cell in everything if cell.type != PIN]
+    pins = [cell for cell in everything if cell.type == PIN and cell in linked]
+    sites = [*find_sites(ctx), *(pin_site(ctx, processor, pin) for pin in pins)]
+    bels = anneal(sites, [*cells, *pins], program, settings)
+    for cell in cells:
+        ctx.cells[cell.name].setAttr("BEL", bels[cell.name])
+    # Which signal each place holds, for whoever wants to know what a long path is made of.
+    with open("names.json", "w", encoding="utf-8") as file:
+        json.dump({bels[cell.name]: next(iter(cell.outputs.values()), "") for cell in cells}, file)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ class Board:
     memory_mib: int
     fabric: str
     clock_mhz: float
+    seed: int
 
 
 def load() -> list[Board]:
@@ -29,6 +30,7 @@ def load() -> list[Board]:
             memory_mib=source.get(name, "memory_mib", int),
             fabric=source.get(name, "fabric", str),
             clock_mhz=clocks.exact(source.get(name, "clock_mhz", float)),
+            seed=source.get(name, "seed", int),
         )
         for name in source.sections
     ]

@@ -24,6 +24,10 @@ def exact(mhz: float) -> float:
     )
 
 
+def at_most(mhz: float) -> float:
+    return next((rate for rate in _RATES if rate <= mhz), _RATES[-1])
+
+
 def hertz(mhz: float) -> int:
     """Rounds up, since Linux answers a rate that falls just short with the next slower one."""
     for whole in DIVISORS:

@@ -50,6 +50,7 @@ class Device:
     If `auto` finds no device for a `fabric` or a path, it warns and takes the CPU.
     `options` go to the backend: the DMA model's settings, or the device's path for `linux`.
     `trace` names a waveform file for `rtl`. `timeout` is the deadline of a job, in seconds.
+    `module` is a built simulator for `csim` or `rtl` to load, in place of the fabric's own.
     `port` is the address of an fz_port, and `guard()` is entered around each call that may use it.
     FrodoOverlay supplies both. `guard` is kept alive until the library has closed the port.
     """
@@ -62,6 +63,7 @@ class Device:
         options: str = "",
         trace: str | os.PathLike[str] | None = None,
         timeout: float | None = None,
+        module: Path | None = None,
         port: int | None = None,
         guard: _native.Guard = nullcontext,
     ) -> None:
@@ -78,10 +80,12 @@ class Device:
             options=_native.c_string(options or None),
             timeout_ms=0 if timeout is None else max(1, round(timeout * 1000)),
         )
-        if fabric is not None or backend in SIMULATORS:
+        if module:
+            config.module = bytes(module)
+        if fabric is not None or (backend in SIMULATORS and not module):
             resolved = fabrics.resolve(fabric)
             config.fabric = resolved.name.encode()
-            if backend in SIMULATORS:
+            if backend in SIMULATORS and not module:
                 config.module = bytes(_module(backend, resolved, traced=trace is not None))
         self._guard = guard
 

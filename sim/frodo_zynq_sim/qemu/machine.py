@@ -3,8 +3,9 @@
 import os
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from frodo_zynq import block_design, device_tree, fabrics
@@ -20,12 +21,17 @@ SERVER_ADDRESS = "10.0.2.100"
 
 _GUEST_ADDRESS = "10.0.2.15"
 _RUNTIME = ("ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libgcc_s.so.1")
-_MODELS = {"csim": csim.module, "rtl": rtl.module}
+_MODELS: dict[str, Callable[[fabrics.Fabric], Path]] = {
+    "csim": csim.module,
+    "rtl": rtl.module,
+    "system": partial(rtl.module, system=True),
+}
 
 
 @dataclass(frozen=True)
 class Machine:
     backend: str = "rtl"
+    """csim or rtl behind the model of AMD's DMA, or system: rtl behind our own DMA's Verilog."""
     """How the fabric is simulated: rtl or csim."""
     fabric: str = "z7010"
     files: Mapping[str, Path | bytes] = field(default_factory=dict)
@@ -41,7 +47,7 @@ class Machine:
     def command(self, folder: Path, mode: str, control_fd: int) -> list[str]:
         """Prepares `folder`, and returns QEMU's arguments but for the serial ports."""
         if self.backend not in _MODELS:
-            raise InputError(f"the board's fabric is csim or rtl, not {self.backend!r}")
+            raise InputError(f"the board's fabric is csim, rtl or system, not {self.backend!r}")
         network = "" if self.server_port is None else _GUEST_ADDRESS
         bootargs = f"console=ttyPS0 panic=-1 mode={mode} epoch={time.time():.0f} network={network}"
         if self.visit_log:

@@ -5,11 +5,16 @@ Regenerates each algorithm's file of 100 cases, and compares its SHA-256 with th
 
 import argparse
 import json
+from contextlib import AbstractContextManager
 from dataclasses import asdict
+from pathlib import Path
 
+from frodo_zynq import plugins
 from frodo_zynq.algorithm import algorithms, find
 from frodo_zynq.commands import _options, _views
 from frodo_zynq.console import progress, styled
+from frodo_zynq.device import Device
+from frodo_zynq.errors import InputError
 from frodo_zynq.kem import FrodoKEM
 
 
@@ -19,8 +24,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--quick", action="store_true", help="run only each file's first case")
     _options.add_backend(parser)
+    parser.add_argument(
+        "--verilog",
+        type=Path,
+        metavar="DIR",
+        help="simulate this Verilog of the accelerator, such as Vitis HLS's, as the rtl backend",
+    )
     _options.add_offload(parser)
     _options.add_json(parser)
+
+
+def _open(args: argparse.Namespace) -> AbstractContextManager[Device]:
+    if not args.verilog:
+        return _options.open_device(args)
+    if args.backend not in ("auto", "rtl"):
+        raise InputError(f"--verilog needs the rtl backend, not {args.backend}")
+    return Device("rtl", args.fabric, module=plugins.load("verilog")(args.verilog))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -29,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     chosen = [find(name) for name in args.alg or algorithms()]
     cases = range(1 if args.quick else kat.CASES)
     results = []
-    with _options.open_device(args) as device:
+    with _open(args) as device:
         kems = [FrodoKEM(algorithm, offload=args.offload, device=device) for algorithm in chosen]
         if not args.json:
             print(f"Known answers on {_views.describe(device.info)}", flush=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pynq
 
-from frodo_zynq import plugins
+from frodo_zynq import plugins, shipped
 from frodo_zynq.algorithm import Algorithm
 from frodo_zynq.console import say
 from frodo_zynq.device import Device, DeviceInfo
@@ -20,7 +20,6 @@ from frodo_zynq.kernels import Kernels
 from frodo_zynq.overlay import metadata, ownership
 from frodo_zynq.overlay.port import Port
 
-BITFILE = "frodo.bit"
 BITFILE_VARIABLE = "FRODO_ZYNQ_BITFILE"
 
 # pynq.Clocks takes every board's crystal to be a PYNQ-Z1's.
@@ -33,7 +32,8 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
 
     Loading checks the metadata, the clock, the kernel's identity and a known answer.
 
-    `bitfile_name` defaults to $FRODO_ZYNQ_BITFILE, or else to frodo.bit wherever PYNQ finds it.
+    `bitfile_name` defaults to $FRODO_ZYNQ_BITFILE, or else to frodo.bit wherever PYNQ finds it,
+    or else to the one that is shipped for the board's part.
     `fabric` is what the simulated board holds, and what a real one must report.
     `timeout` is the deadline of a job, in seconds. `cacheable` asks for cached DMA buffers,
     which are faster to read but cost a flush for every job. The rest goes to pynq.Overlay.
@@ -60,14 +60,15 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
         self._kernels: Kernels | None = None
         if bitfile_name is None and self.simulated:
             bitfile_name = device.bitfile_for(fabric)
-        bitfile = _find_bitfile(bitfile_name, device)
+        self._root: Path = getattr(device, "system_root", Path("/"))
+        bitfile = _find_bitfile(bitfile_name, device, self._root)
         self._hardware = metadata.check(bitfile, self.simulated)
+        self._crystal_mhz = metadata.crystal_mhz(self._root) or self._hardware.crystal_mhz
         super().__init__(str(bitfile), device=device, **options)
 
     def download(self, dtbo: str | None = None) -> None:
         """Programs the fabric. KEMs and kernels from an earlier load stop working."""
-        root = getattr(self.device, "system_root", Path("/"))
-        self._claim = claim = ownership.Claim(root, self._hardware.dma_base)
+        self._claim = claim = ownership.Claim(self._root, self._hardware.dma_base)
         try:
             self._program(dtbo)
             state_files = Path(pynq.pl_server.__file__).parent.glob("global_pl_state*.json")
@@ -103,7 +104,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
     def clock_mhz(self) -> float:
         """The fabric's clock, from the processor's clock registers."""
         nominal: float = pynq.Clocks.fclk0_mhz
-        return round(nominal * self._hardware.crystal_mhz / _ASSUMED_CRYSTAL_MHZ, 3)
+        return round(nominal * self._crystal_mhz / _ASSUMED_CRYSTAL_MHZ, 3)
 
     def kem(
         self,
@@ -130,7 +131,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
         self.close()
 
     def __repr__(self) -> str:
-        board = "a SIMULATED board (RTL in Verilator)" if self.simulated else "this board"
+        board = "a SIMULATED board (no hardware)" if self.simulated else "this board"
         if not (self._claim and self._claim.accelerator):
             return f"FrodoOverlay, not loaded, for {board}"
         return f"fabric {self.info.fabric} at {self.clock_mhz:g} MHz on {board}"
@@ -147,7 +148,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
         """PYNQ copies the design's divisors, which are wrong if the board's PLL differs."""
         designed = self._hardware.clock_mhz
         if abs(self.clock_mhz / designed - 1) > _CLOCK_TOLERANCE:
-            pynq.Clocks.fclk0_mhz = designed * _ASSUMED_CRYSTAL_MHZ / self._hardware.crystal_mhz
+            pynq.Clocks.fclk0_mhz = designed * _ASSUMED_CRYSTAL_MHZ / self._crystal_mhz
         if self.clock_mhz / designed - 1 > _CLOCK_TOLERANCE:
             raise DeviceError(
                 f"the nearest clock that this board can make is {self.clock_mhz:g} MHz, "
@@ -179,12 +180,11 @@ def _find_device() -> Any:
         ) from None
 
 
-def _find_bitfile(name: str | os.PathLike[str] | None, device: Any) -> Path:
-    name = os.fspath(name or os.environ.get(BITFILE_VARIABLE) or BITFILE)
+def _find_bitfile(name: str | os.PathLike[str] | None, device: Any, root: Path) -> Path:
+    name = name or os.environ.get(BITFILE_VARIABLE)
     try:
-        return Path(pynq.Bitstream(name, device=device).bitfile_name)
+        return Path(pynq.Bitstream(os.fspath(name or shipped.BITFILE), device=device).bitfile_name)
     except OSError:
-        raise InputError(
-            f"cannot find {name}. Build it with build.tcl; then copy it and its .hwh "
-            f"to this folder, or set {BITFILE_VARIABLE}"
-        ) from None
+        if name:
+            raise InputError(f"cannot find {name}: copy it here, along with its .hwh") from None
+    return shipped.for_this_board(root)

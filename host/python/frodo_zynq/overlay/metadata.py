@@ -8,14 +8,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from frodo_zynq import block_design
+from frodo_zynq import bit_file, block_design
 from frodo_zynq.errors import InputError
 
-MAX_FILE_BYTES = 64 << 20
 # The payload of a .bit from the stand-ins begins with this, and goes on with a fabric.h.
 STAND_IN_MARK = b"stand-in\n"
 
-_BIT_PREAMBLE = bytes.fromhex("00090ff00ff00ff00ff0000001")
+CRYSTAL = "sys/firmware/devicetree/base/*/slcr@f8000000/clkc@100/ps-clk-frequency"
+
 _COMPANIONS = {
     ".xsa": "PYNQ would take the .bit for an archive",
     ".dtbo": "PYNQ would apply it, and hand the DMA to a kernel driver",
@@ -29,27 +29,9 @@ class Hardware:
     crystal_mhz: float
 
 
-def payload(bitfile: Path) -> bytes:
-    """What follows the header's text fields, a to d, and the length in field e."""
-    data = _read(bitfile)
-    at = len(_BIT_PREAMBLE)
-    while data[at : at + 1] in (b"a", b"b", b"c", b"d"):
-        at += 3 + int.from_bytes(data[at + 1 : at + 3], "big")
-    body = data[at + 5 :]
-    if not (
-        data.startswith(_BIT_PREAMBLE) and data[at : at + 5] == b"e" + len(body).to_bytes(4, "big")
-    ):
-        raise InputError(f"{bitfile} is not a complete .bit file")
-    return body
-
-
 def check(bitfile: Path, simulated: bool) -> Hardware:
-    if payload(bitfile).startswith(STAND_IN_MARK) != simulated:
-        raise InputError(
-            f"{bitfile} needs a board. For the simulated one, call FrodoOverlay() with no file"
-            if simulated
-            else f"{bitfile} is for the simulated board: make a real one with build.tcl"
-        )
+    if bit_file.payload(bitfile).startswith(STAND_IN_MARK) and not simulated:
+        raise InputError(f"{bitfile} is for the simulated board: call FrodoOverlay() with no file")
     for suffix, harm in _COMPANIONS.items():
         if (companion := bitfile.with_suffix(suffix)).exists():
             raise InputError(f"move or rename {companion}: {harm}")
@@ -58,24 +40,20 @@ def check(bitfile: Path, simulated: bool) -> Hardware:
     return read_hwh(hwh)
 
 
+def crystal_mhz(root: Path) -> float | None:
+    """What the board's device tree says. A shipped .hwh knows only the part's usual board."""
+    for path in root.glob(CRYSTAL):
+        return int.from_bytes(path.read_bytes(), "big") / 1e6
+    return None
+
+
 def read_hwh(path: Path) -> Hardware:
     try:
-        return _describe(ElementTree.fromstring(_read(path)))
+        return _describe(ElementTree.fromstring(bit_file.read_bounded(path)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ElementTree.ParseError, KeyError, ValueError) as error:
         raise InputError(f"{path} is not a complete .hwh file: {error}") from None
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} has more than {MAX_FILE_BYTES >> 20} MiB")
-    return data
 
 
 def _describe(system: Element) -> Hardware:

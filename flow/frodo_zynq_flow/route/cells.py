@@ -1,0 +1,126 @@
+"""nextpnr's packed cells, the connections between them, and rough delays to steer by.
+
+The delays that count are those of frodo_zynq_flow.readback, which times the finished bitstream.
+"""
+
+import graphlib
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+LUT, FLIP_FLOP, CARRY = "SLICE_LUTX", "SLICE_FFX", "CARRY4"
+RAM18, RAM36, DSP48 = "RAMB18E1_RAMB18E1", "RAMB36E1_RAMB36E1", "DSP48E1_DSP48E1"
+PIN = "PS7_PIN"  # one of the processor's, as a cell of its own
+NONE = -1
+
+# In ns: from the clock or the latest input to an output, and before that from an input.
+_OUTPUT_NS = {
+    LUT: 0.13,
+    CARRY: 0.33,
+    FLIP_FLOP: 0.47,
+    RAM18: 2.45,
+    RAM36: 2.45,
+    DSP48: 0.43,
+    PIN: 1.5,
+}
+_CARRY_OUT_NS, _LUT_RAM_NS = 0.12, 1.19
+_INPUT_NS = {
+    LUT: {r"A\d": 0, "WE": 0.65, ".*": 0.4},
+    CARRY: {"CIN": 0, ".*": 0.35},
+    FLIP_FLOP: {"D": -0.1, "CE": 0.1, ".*": 0.35},
+    RAM18: {".*": 0.55},
+    RAM36: {".*": 0.55},
+    DSP48: {r"C\d+": 1.7, ".*": 0.5},
+    PIN: {".*": 0.9},
+}
+
+
+@dataclass(eq=False)
+class Cell:
+    name: str
+    type: str
+    inputs: dict[str, str]
+    outputs: dict[str, str]
+    unit: int = NONE
+    bel: str = ""  # within its site; "{}" stands for the letter of its position
+
+    @property
+    def control_set(self) -> tuple[str | None, ...]:
+        return self.inputs.get("CE"), self.inputs.get("SR")
+
+    @property
+    def is_lut_ram(self) -> bool:
+        return self.type == LUT and "WE" in self.inputs
+
+    @property
+    def earliest_ns(self) -> float:
+        """As if an input came then: a LUT RAM's output changes after a write too."""
+        return _LUT_RAM_NS - _OUTPUT_NS[LUT] if self.is_lut_ram else 0
+
+    def passes(self, port: str) -> bool:
+        return self.type == CARRY or (self.type == LUT and bool(re.fullmatch(r"A\d", port)))
+
+
+class Connection(NamedTuple):
+    driver: Cell
+    output: str
+    user: Cell
+    port: str
+    fan_out: int
+
+    @property
+    def cells_ns(self) -> float:
+        """The cells' share of the time from the driver's inputs to the user's."""
+        leaving = _CARRY_OUT_NS if self.port == "CIN" else _OUTPUT_NS[self.driver.type]
+        delays = _INPUT_NS[self.user.type].items()
+        return leaving + next(ns for ports, ns in delays if re.fullmatch(ports, self.port))
+
+
+def connections(cells: list[Cell]) -> Iterator[Connection]:
+    """In the order in which signals travel."""
+    drivers = {net: cell for cell in cells for net in cell.outputs.values()}
+    users = defaultdict(list)
+    before: dict[Cell, list[Cell]] = {cell: [] for cell in cells}
+    for cell in cells:
+        for port, net in cell.inputs.items():
+            if net in drivers:
+                users[net].append((cell, port))
+                before[cell] += [drivers[net]] if cell.passes(port) else []
+    for driver in graphlib.TopologicalSorter(before).static_order():
+        for output, net in driver.outputs.items():
+            for user, port in users[net]:
+                yield Connection(driver, output, user, port, len(users[net]))
+
+
+def paths(cells: list[Cell], links: list[Connection]) -> Iterator[tuple[float, ...]]:
+    """The rows that paths.h reads."""
+    numbers = {cell: number for number, cell in enumerate(cells)}
+    yield len(cells), *(cell.earliest_ns for cell in cells), len(links)
+    for c in links:
+        yield numbers[c.driver], numbers[c.user], int(not c.user.passes(c.port)), c.cells_ns
+
+
+def solve(command: list[str], rows: Iterable[tuple[object, ...]]) -> list[str]:
+    """Runs the placer or the router on a problem."""
+    text = "\n".join(" ".join(map(str, row)) for row in rows)
+    result = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True)
+    return result.stdout.splitlines()
+
+
+def processor_bel(ctx: Any) -> str:
+    return next(str(bel) for bel in ctx.getBels() if ctx.getBelType(bel).startswith("PS7"))
+
+
+def read_cells(ctx: Any) -> Iterator[Cell]:
+    for name, cell in ctx.cells:
+        ports = [(port, info.net.name, info.type.name) for port, info in cell.ports if info.net]
+        inputs = {port: net for port, net, way in ports if way == "PORT_IN"}
+        outputs = {port: net for port, net, way in ports if way == "PORT_OUT"}
+        if cell.type in _OUTPUT_NS:
+            yield Cell(name, cell.type, inputs, outputs)
+        elif cell.type.startswith("PS7"):
+            yield from (Cell(port, PIN, {port: net}, {}) for port, net in inputs.items())
+            yield from (Cell(port, PIN, {}, {port: net}) for port, net in outputs.items())

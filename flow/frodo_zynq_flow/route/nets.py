@@ -1,0 +1,54 @@
+"""Runs inside nextpnr, after placement: has router.cpp choose the wires of every net but the clock."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from frodo_zynq_flow.route import cells as packed
+from frodo_zynq_flow.route.cells import LUT, PIN, Cell
+
+CONSTANTS = ("$PACKER_GND_NET", "$PACKER_VCC_NET")
+
+
+class Wiring:
+    def __init__(self, ctx: Any) -> None:
+        self.ctx, self.cells = ctx, list(packed.read_cells(ctx))
+        processor = packed.processor_bel(ctx)
+        self.bels = {c: processor if c.type == PIN else ctx.cells[c.name].bel for c in self.cells}
+        self.halves = Counter(self.bels[c][: -len("6LUT")] for c in self.cells if c.type == LUT)
+        self.connections = list(packed.connections(self.cells))
+        self.nets = [
+            *CONSTANTS,
+            *dict.fromkeys(c.driver.outputs[c.output] for c in self.connections),
+        ]
+
+    def sink(self, cell: Cell, port: str) -> tuple[str, int]:
+        """Its wire, and how many of a LUT's pins may trade places. Two LUTs in one need the sixth."""
+        bel = self.bels[cell]
+        shared = bel.endswith("5LUT") or self.halves[bel[: -len("6LUT")]] > 1
+        swaps = 0 if cell.type != LUT or cell.is_lut_ram else 5 if shared else 6
+        return self.ctx.getBelPinWire(bel, port), swaps
+
+    def problem(self) -> Iterator[tuple[object, ...]]:
+        numbers = {net: number for number, net in enumerate(self.nets)}
+        yield from packed.paths(self.cells, self.connections)
+        for c in self.connections:
+            source = self.ctx.getBelPinWire(self.bels[c.driver], c.output)
+            yield numbers[c.driver.outputs[c.output]], source, *self.sink(c.user, c.port)
+        for cell in self.cells:
+            for port, net in cell.inputs.items():
+                if net in CONSTANTS:
+                    yield numbers[net], "-", *self.sink(cell, port)
+
+
+def route(ctx: Any, weak: Any) -> None:
+    wiring = Wiring(ctx)
+    nets = [ctx.nets[name] for name in wiring.nets]
+    for line in packed.solve([os.environ["ROUTER"], os.environ["CHIP"]], wiring.problem()):
+        number, name = line.split()
+        (ctx.bindPip if name.count("/") == 2 else ctx.bindWire)(name, nets[int(number)], weak)
+
+
+if __name__ == "__main__":
+    route(globals()["ctx"], globals()["STRENGTH_WEAK"])

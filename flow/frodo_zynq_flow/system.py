@@ -1,0 +1,76 @@
+"""The whole chip: the processor's ports, the DMA of overlay/rtl, and a fabric's accelerator."""
+
+import json
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from frodo_zynq import block_design, fabrics
+from frodo_zynq.paths import ROOT
+from frodo_zynq_flow import cache, netlist, synth
+from frodo_zynq_flow.lower import TOP, kernel_verilog
+
+RTL = ROOT / "overlay" / "rtl"
+SYSTEM = "frodo_system"
+
+_CHIP = RTL / "top.v"
+_LINK = """
+read_verilog -lib +/xilinx/cells_sim.v +/xilinx/cells_xtra.v
+read_json accelerator.json
+read_json system.json
+read_verilog top.v
+chparam -set MM2S_LINE {d.mm2s_line} -set S2MM_LINE {d.s2mm_line} frodo_top
+hierarchy -top frodo_top
+flatten -noscopeinfo
+opt_clean
+json -o chip.json frodo_top
+"""
+
+
+@dataclass(frozen=True)
+class Chip:
+    netlist: Path  # flat, in Yosys's JSON
+    area: synth.Area
+
+
+def dma_sources() -> list[Path]:
+    """With a `frodo_kernel`, these make `frodo_system`."""
+    return sorted(path for path in RTL.glob("*.v") if path != _CHIP)
+
+
+def verilog_digest(fabric: fabrics.FabricLike) -> str:
+    """Stands for all the Verilog that a bitstream is made from, and for its settings."""
+    return cache.digest([RTL, kernel_verilog(fabric), repr(block_design.load())])
+
+
+def dma_area() -> synth.Area:
+    return synth.area(Counter(cell["type"] for cell in _mapped_dma()["cells"].values()))
+
+
+def link(fabric: fabrics.FabricLike) -> Chip:
+    accelerator, dma = synth.synthesise(fabric).netlist, json.dumps({SYSTEM: _mapped_dma()})
+    script = _LINK.format(d=block_design.load())
+
+    def make(folder: Path) -> None:
+        shutil.copyfile(accelerator, folder / "accelerator.json")
+        shutil.copyfile(_CHIP, folder / "top.v")
+        (folder / "system.json").write_text(f'{{"modules": {dma}}}')
+        synth.yosys(script, folder)
+        (chip,) = json.loads((folder / "chip.json").read_text())["modules"].values()
+        netlist.give_each_net_one_pin(chip)
+        (folder / "chip.json").write_text(json.dumps({"modules": {"frodo_top": chip}}))
+        kinds = Counter(cell["type"] for cell in chip["cells"].values())
+        (folder / "cells.json").write_text(json.dumps(kinds))
+        (folder / "accelerator.json").unlink()
+
+    inputs: list[cache.Input] = [accelerator, dma, _CHIP, script, Path(netlist.__file__)]
+    folder = cache.build("chip", inputs, make)
+    return Chip(folder / "chip.json", synth.area(json.loads((folder / "cells.json").read_text())))
+
+
+def _mapped_dma() -> netlist.Module:
+    ports = kernel_verilog().read_text().partition(f"module {TOP} (")[2].partition(";")[0]
+    text = "".join(path.read_text() for path in dma_sources())
+    text += f"(* blackbox *) module {TOP} ({ports};\nendmodule\n"
+    return synth.map_module(SYSTEM, text, f"-chparam BASE {block_design.load().dma_base}")

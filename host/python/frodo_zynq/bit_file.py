@@ -1,0 +1,42 @@
+"""A .bit file: a header of text fields, and then what the chip is sent."""
+
+import array
+from pathlib import Path
+
+from frodo_zynq.errors import InputError
+
+MAX_BYTES = 64 << 20
+
+_PREAMBLE = bytes.fromhex("00090ff00ff00ff00ff0000001")
+
+
+def read_bounded(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(min(path.stat().st_size, MAX_BYTES) + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} has more than {MAX_BYTES >> 20} MiB")
+    return data
+
+
+def payload(path: Path) -> bytes:
+    """What follows the header's text fields, a to d, and the length in field e."""
+    data = read_bounded(path)
+    at = len(_PREAMBLE)
+    while data[at : at + 1] in (b"a", b"b", b"c", b"d"):
+        at += 3 + int.from_bytes(data[at + 1 : at + 3], "big")
+    body = data[at + 5 :]
+    if not (
+        data.startswith(_PREAMBLE) and data[at : at + 5] == b"e" + len(body).to_bytes(4, "big")
+    ):
+        raise InputError(f"{path} is not a complete .bit file")
+    return body
+
+
+def for_linux(path: Path) -> bytes:
+    """The .bin that Linux's FPGA manager loads: the payload, with each word's bytes swapped."""
+    words = array.array("I", payload(path))
+    words.byteswap()
+    return words.tobytes()

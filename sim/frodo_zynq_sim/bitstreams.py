@@ -1,0 +1,118 @@
+"""Builds a bitstream with open tools, and checks one by running what its bits describe."""
+
+import json
+import math
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from frodo_zynq import bit_file, build_record, clocks, device_tree, fabrics, files, kat, shipped
+from frodo_zynq.console import say
+from frodo_zynq.device import Device
+from frodo_zynq.errors import DeviceError, InputError, ToolError
+from frodo_zynq.kem import FrodoKEM
+from frodo_zynq_flow import bitstream, database, hwh, readback, synth, system, unstable
+from frodo_zynq_sim import circuit
+
+# The database's delays are not AMD's.
+MARGIN = 1.1
+QUICK = ("FrodoKEM-640-SHAKE",)
+# Only the largest set reaches the top of every memory.
+THOROUGH = (*QUICK, "FrodoKEM-1344-SHAKE")
+SUFFIXES = (".bit", ".bin", ".hwh", ".dtso", ".json")
+
+# The circuit runs at some ten thousand cycles a second.
+_JOB_DEADLINE_S = 1800
+
+
+def check(path: Path, algorithms: Iterable[str] = QUICK) -> dict[str, Any]:
+    """Raises unless every bit is explained, hold is met, and the answers are the official ones."""
+    say(f"Decoding {path}")
+    design = readback.read(path)
+    return {"part": design.part, **_timing(design), **answers(design, algorithms)}
+
+
+def answers(design: readback.Design, algorithms: Iterable[str]) -> dict[str, Any]:
+    cycles = {}
+    module = circuit.module(design.circuit)
+    with Device("rtl", module=module, timeout=_JOB_DEADLINE_S) as device:
+        for algorithm in algorithms:
+            say(f"Running {algorithm} on the decoded circuit")
+            with FrodoKEM(algorithm, device=device) as kem:
+                exchange = kat.exchange(kem)
+            if not kat.judge([exchange]).passed:
+                raise DeviceError(f"the bitstream gives a wrong answer for {algorithm}")
+            cycles[algorithm] = {name: p.fabric_cycles for name, p in exchange.profiles.items()}
+        return {"fabric": device.info.fabric, "cycles": cycles}
+
+
+def build(
+    plan: build_record.Build, fabric: fabrics.Fabric, output: Path, seed: int, force: bool
+) -> dict[str, Any]:
+    """Returns the record. Nothing is written unless the timing and the check pass."""
+    part = database.device_of(plan.part)
+    paths = [(output / shipped.BITFILE).with_suffix(suffix) for suffix in SUFFIXES]
+    _check_output(output, paths, force)
+    with tempfile.TemporaryDirectory() as folder:
+        bitfile = Path(folder, shipped.BITFILE)
+        written = bitstream.write(fabric, part, bitfile, seed)
+        say("Decoding the bitstream")
+        design = readback.read(bitfile)
+        timing = _timing(design)
+        _demand_clock(design, plan.clock_mhz)
+        generated = ["FrodoKEM-640-AES"] if fabric.generator == "aes" else []
+        record = plan.as_json(
+            **asdict(written),
+            **timing,
+            cycles=answers(design, [*THOROUGH, *generated])["cycles"],
+            seed=seed,
+            verilog=system.verilog_digest(fabric),
+            tools={"yosys": synth.version(), **unstable.versions()},
+        )
+        texts = (hwh.text(plan), device_tree.overlay(plan.clock_mhz, plan.design), record)
+        contents = [bitfile.read_bytes(), bit_file.for_linux(bitfile), *map(str.encode, texts)]
+    output.mkdir(parents=True, exist_ok=True)
+    files.write([files.Output(*each) for each in zip(paths, contents, strict=True)], force)
+    return dict(json.loads(record))
+
+
+def list_shipped() -> Iterator[dict[str, Any]]:
+    for path in shipped.bitfiles():
+        record = json.loads(path.with_suffix(".json").read_text())
+        current = record["verilog"] == system.verilog_digest(record["fabric"])
+        yield record | {"path": str(path), "current": current}
+
+
+def _check_output(output: Path, paths: list[Path], force: bool) -> None:
+    """Now, and not after minutes of routing."""
+    nearest = next(folder for folder in (output, *output.absolute().parents) if folder.exists())
+    if nearest == output:
+        files.check(paths, force=force)
+    else:
+        files.check([nearest / output.absolute().relative_to(nearest).parts[0]])
+
+
+def _timing(design: readback.Design) -> dict[str, float]:
+    timing = design.timing
+    if timing.hold_slack_ns < 0:
+        raise InputError(
+            f"the bitstream misses its hold time by {-timing.hold_slack_ns:.3f} ns, "
+            f"at {timing.tightest_hold}"
+        )
+    routed_mhz = math.floor(10 * timing.mhz) / 10
+    return {"routed_mhz": routed_mhz, "hold_slack_ns": round(timing.hold_slack_ns, 3)}
+
+
+def _demand_clock(design: readback.Design, clock_mhz: float) -> None:
+    routed = design.timing.mhz
+    if routed >= MARGIN * clock_mhz:
+        return
+    steps = design.timing.longest[0].steps
+    raise ToolError(
+        f"the design routes at {routed:.1f} MHz, and {clock_mhz:.4g} MHz needs "
+        f"{MARGIN * clock_mhz:.1f}. Its longest path leads from {steps[0][0]} to {steps[-1][0]}. "
+        f"This routing would pass with --clock {clocks.at_most(routed / MARGIN):.4g}; "
+        "another --seed may do better"
+    )

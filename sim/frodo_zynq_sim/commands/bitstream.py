@@ -1,0 +1,78 @@
+"""Build a bitstream with open tools, check one, or list those that are shipped.
+
+A check decodes the .bit file, times it, and runs the circuit that it describes in simulation.
+A build takes 5 to 15 minutes, and writes nothing unless its timing and its check pass.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from frodo_zynq import boards, build_record, fabrics
+from frodo_zynq.algorithm import find
+from frodo_zynq.commands import _options
+from frodo_zynq.console import table
+from frodo_zynq.errors import InputError
+
+_FOR_BUILDS = ("fabric", "clock", "seed", "output", "force")
+_LISTED = ("part", "fabric", "clock_mhz", "routed_mhz", "lut", "current", "path")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    task = parser.add_mutually_exclusive_group(required=True)
+    task.add_argument("--board", help=f"build for {', '.join(b.name for b in boards.load())}")
+    task.add_argument("--check", type=Path, metavar="FILE.bit", help="decode and run this one")
+    task.add_argument("--list", action="store_true", help="list the shipped ones")
+    parser.add_argument("--fabric", help="a name, a fabric.h or settings (default: the board's)")
+    parser.add_argument("--clock", type=float, metavar="MHZ", help="(default: the board's)")
+    parser.add_argument("--seed", type=int, help="of the placement (default: the board's)")
+    parser.add_argument("--output", type=Path, metavar="DIR", help="(default: build/BOARD)")
+    parser.add_argument(
+        "--alg", action="append", help="what --check runs; may be repeated (default: 640-SHAKE)"
+    )
+    _options.add_force(parser)
+    _options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from frodo_zynq_sim import bitstreams
+
+    if args.board is None and (given := [n for n in _FOR_BUILDS if getattr(args, n)]):
+        raise InputError(f"--{given[0]} is for a build: it needs --board")
+    if args.alg and not args.check:
+        raise InputError("--alg is for --check")
+    result: Any
+    if args.list:
+        result = list(bitstreams.list_shipped())
+        text = table(list(_LISTED), [[_shown(entry[key]) for key in _LISTED] for entry in result])
+    elif args.check:
+        result = bitstreams.check(args.check, [find(a).name for a in args.alg or bitstreams.QUICK])
+        text = _describe(result)
+    else:
+        board = boards.find(args.board)
+        fabric = fabrics.resolve(args.fabric or board.fabric)
+        plan = build_record.plan(board.name, fabric, args.clock)
+        output = args.output or Path("build", board.name)
+        seed = board.seed if args.seed is None else args.seed
+        if not 0 <= seed < 1 << 31:
+            raise InputError(f"the seed must be 0 to {(1 << 31) - 1}, not {seed}")
+        result = bitstreams.build(plan, fabric, output, seed, args.force)
+        text = f"{_describe(result)}\nWritten to {output}, for {plan.clock_mhz:.4g} MHz."
+    print(json.dumps(result, indent=2) if args.json else text)
+    return 0
+
+
+def _shown(value: object) -> object:
+    return ("no", "yes")[value] if isinstance(value, bool) else value
+
+
+def _describe(result: dict[str, Any]) -> str:
+    rows = [[algorithm, *cycles.values()] for algorithm, cycles in result["cycles"].items()]
+    return (
+        f"Fabric {result['fabric']} on the {result['part']}: every bit is explained, and the "
+        "decoded circuit gives the official answers in simulation.\n\n"
+        f"{table(['cycles', 'keygen', 'encaps', 'decaps'], rows)}\n\n"
+        f"With Project X-Ray's delays it routes at {result['routed_mhz']} MHz, "
+        f"and has {result['hold_slack_ns']} ns to spare for hold."
+    )

@@ -1,0 +1,37 @@
+// The circuit that a bitstream holds. Its ports are listed in the order of logic.h, IRQF2P last.
+#include <stdexcept>
+
+#include "circuit.h"
+#include "logic.h"
+
+extern "C" const uint32_t frodo_circuit[];
+
+namespace frodo_sim {
+namespace {
+
+class CircuitLogic final : public Logic {
+  public:
+    void clock(Pins &pins) override {
+        auto port = circuit_.ports.begin();
+#define FZ_DRIVE(name) circuit_.set(*port++, pins.name);
+#define FZ_SAMPLE(name) pins.name = circuit_.get(*port++);
+        FZ_PINS_TO_LOGIC(FZ_DRIVE)
+        circuit_.settle();
+        FZ_PINS_FROM_LOGIC(FZ_SAMPLE)
+        FZ_SAMPLE(IRQF2P)
+        circuit_.clock();
+    }
+
+  private:
+    Circuit circuit_{frodo_circuit};
+};
+
+} // namespace
+
+std::unique_ptr<Logic> make_logic(const Options &options) {
+    if (options.random_state || !options.trace.empty())
+        throw std::invalid_argument("a bitstream has its own initial state, and no waveform");
+    return std::make_unique<CircuitLogic>();
+}
+
+} // namespace frodo_sim
