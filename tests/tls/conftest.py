@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +29,14 @@ def sanitized():
     # A status of its own, so that no test takes a sanitizer's report for a clean refusal.
     options = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
     return folder, {"LD_PRELOAD": " ".join(libraries), **options}
+
+
+@pytest.fixture(scope="session")
+def faults(tmp_path_factory):
+    library = tmp_path_factory.mktemp("faults") / "faults.so"
+    source = Path(__file__).with_name("faults.c")
+    tools.run(["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", source, "-o", library])
+    return {"LD_PRELOAD": str(library)}
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
  *
  *   KILL_AT_WRITE=N          SIGKILL before the Nth write to, or sync of, a file or socket
  *   FULL_WHILE_EXISTS=PATH   SQLite's writes fail with ENOSPC for as long as PATH exists
+ *
+ * It also says when SQLite sleeps, which is only ever for a lock.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -9,6 +11,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -24,6 +27,11 @@ static void count_write(void) {
 ssize_t write(int fd, const void *buf, size_t n) {
     count_write();
     return REAL(write)(fd, buf, n);
+}
+
+int usleep(useconds_t useconds) {
+    fputs("waiting for a lock\n", stderr);
+    return REAL(usleep)(useconds);
 }
 
 int fdatasync(int fildes) {

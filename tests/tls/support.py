@@ -1,5 +1,7 @@
 """What the tests expect of the groups, and how they run OpenSSL's programs."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 
 from frodo_zynq_flow import tools
@@ -88,9 +90,29 @@ def serve(site, *options):
     return site.start([*site.serve(), "--connections", "8", *options])
 
 
+def stop(server):
+    """A clean exit, so that LeakSanitizer has its say."""
+    server.process.terminate()
+    assert server.wait() == 0, server.output()
+
+
 def send(site, port, *options):
     return attempt([*site.send("alpha", port), *options], site.environment())
 
 
 def record(site, *watt_hours):
     run(site.record("alpha", *watt_hours), site.base_environment)
+
+
+def column(path, query):
+    with closing(sqlite3.connect(path, timeout=DEADLINE_S)) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        return [value for (value,) in database.execute(query)]
+
+
+def queued(site):
+    return column(site.folder / "alpha.queue", "SELECT watt_hours FROM queue")
+
+
+def stored(path):
+    return column(path, "SELECT watt_hours FROM readings ORDER BY rowid")

@@ -5,13 +5,12 @@ import signal
 import socket
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from frodo_zynq_flow import tools
 from host.examples.meter.site import LOOPBACK
-from tests.tls.support import attempt, record, send, serve
+from tests.tls.support import attempt, queued, record, send, serve, stored
 
 KILLED = -signal.SIGKILL
 
@@ -20,24 +19,6 @@ KILLED = -signal.SIGKILL
 def site(release):
     """The release build: AddressSanitizer would take the place of faults.c."""
     return release
-
-
-@pytest.fixture(scope="module")
-def faults(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    source = Path(__file__).with_name("faults.c")
-    tools.run(["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", source, "-o", library])
-    return {"LD_PRELOAD": str(library)}
-
-
-def values(site):
-    return [value for _, value in site.readings()]
-
-
-def queued(site):
-    with closing(sqlite3.connect(site.folder / "alpha.queue")) as queue:
-        assert queue.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        return [value for (value,) in queue.execute("SELECT watt_hours FROM queue")]
 
 
 def test_a_following_meter_rides_out_outages(site):
@@ -54,7 +35,7 @@ def test_a_following_meter_rides_out_outages(site):
             meter.wait_for(r"delivered 2 .*\n.*Connection refused")
             with serve(site, "--port", str(port)):
                 meter.wait_for("delivered 1 ")
-    assert values(site) == [1, 2, 3]
+    assert stored(site.store) == [1, 2, 3]
 
 
 def test_record_killed_at_each_write(site, faults):
@@ -78,7 +59,7 @@ def test_send_killed_at_each_write(site, faults):
             environment = {**site.environment(), **faults, "KILL_AT_WRITE": str(step)}
             result = attempt(site.send("alpha", server.port), environment)
             assert send(site, server.port).returncode == 0
-            assert (values(site), queued(site)) == ([*range(1, step + 1)], [])
+            assert (stored(site.store), queued(site)) == ([*range(1, step + 1)], [])
             if result.returncode != KILLED:
                 break
     assert result.returncode == 0
@@ -99,7 +80,7 @@ def test_the_server_killed_at_each_write(site, faults):
         with serve(site) as server:
             assert send(site, server.port).returncode == 0
         repeats += "stored 0 from alpha" in server.output()
-        assert (values(site), queued(site)) == ([*range(1, step + 1)], [])
+        assert (stored(site.store), queued(site)) == ([*range(1, step + 1)], [])
         if delivered:
             break
     assert repeats > 0
@@ -112,7 +93,7 @@ def test_a_meter_that_lost_its_queue_is_not_taken_for_a_repeat(site):
             assert send(site, server.port).returncode == 0
             for path in site.folder.glob("alpha.queue*"):
                 path.unlink()
-    assert values(site) == [5, 5]
+    assert stored(site.store) == [5, 5]
 
 
 def test_a_full_queue_is_reported_and_keeps_what_it_has(site):
@@ -138,9 +119,26 @@ def test_a_meter_on_a_full_disk_reports_it_and_still_delivers(site, faults):
         meter = attempt(site.send("alpha", server.port), full)
         assert meter.returncode == 1
         assert "disk is full" in meter.stderr
-        assert values(site) == backlog
+        assert stored(site.store) == backlog
         assert send(site, server.port).returncode == 0
-    assert (values(site), queued(site)) == (backlog, [])
+    assert (stored(site.store), queued(site)) == (backlog, [])
+
+
+def test_a_following_meter_empties_its_queue_once_the_disk_has_room(site, faults):
+    backlog = [*range(300)]
+    record(site, *backlog)
+    flag = site.folder / "full"
+    flag.touch()
+    full = {**site.environment(), **faults, "FULL_WHILE_EXISTS": str(flag)}
+    with serve(site) as server:
+        with site.start([*site.send("alpha", server.port), "--follow"], full) as meter:
+            meter.wait_for(r"delivered 44 .*\n.*disk is full")
+            flag.unlink()
+            meter.wait_for(r"(?s)delivered 44 .*delivered 256 ")
+            record(site, 300)
+            meter.wait_for("delivered 1 ")
+        assert set(queued(site)) <= {300}
+    assert stored(site.store) == [*backlog, 300]
 
 
 def test_a_server_on_a_full_disk_acknowledges_nothing(site, faults):
@@ -153,11 +151,11 @@ def test_a_server_on_a_full_disk_acknowledges_nothing(site, faults):
         meter = send(site, port)
         assert meter.returncode == 1
         assert "507 Insufficient Storage" in meter.stderr
-        assert "No space left on device" in server.output()
+        assert "disk is full" in server.output()
         assert queued(site) == [1]
         flag.unlink()
         assert send(site, port).returncode == 0
-    assert values(site) == [1]
+    assert stored(site.store) == [1]
 
 
 def test_a_file_that_is_no_queue_is_left_alone(site):

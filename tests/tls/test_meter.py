@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from frodo_zynq_flow import tools
 from host.examples.meter.site import LOOPBACK, Site
 from tests.tls import wire
 from tests.tls.support import (
@@ -18,15 +19,10 @@ from tests.tls.support import (
     s_server,
     send,
     serve,
+    stop,
 )
 
 READING = {"n": "energy", "u": "Wh", "t": 1_700_000_000, "v": 5, "id": "a"}
-
-
-def stop(server):
-    """A clean exit, so that LeakSanitizer has its say."""
-    server.process.terminate()
-    assert server.wait() == 0, server.output()
 
 
 def identity(site, name):
@@ -125,6 +121,20 @@ def test_the_server_takes_only_its_own_meters(site):
     assert site.readings() == []
 
 
+def test_a_name_that_the_server_cannot_take_is_explained_at_both_ends(site):
+    request = ["openssl", "req", "-x509", "-key", "alpha.key", "-subj", "/CN=Meter 12"]
+    request += ["-CA", "ca.pem", "-CAkey", "ca.key", "-out", "alpha.pem"]
+    tools.run(request, cwd=site.folder)
+    record(site, 1)
+    with serve(site) as server:
+        meter = send(site, server.port)
+        stop(server)
+    cause = "403 Forbidden: the certificate's common name is the meter's name, and must be 1 to 64"
+    assert meter.returncode == 1
+    assert cause in meter.stderr
+    assert f"(/CN=Meter 12): refused with {cause}" in server.output()
+
+
 def test_the_meter_takes_only_its_own_server(site):
     stranger = Site(site.folder / "stranger", site.build)
     stranger.certify("server", LOOPBACK)
@@ -166,6 +176,7 @@ def test_a_bad_request_is_refused_whole(site):
         for request, status in requests:
             answer = run(command, site.environment(), request)
             assert answer.startswith(f"HTTP/1.1 {status} "), request[:200]
+            assert bool(answer.partition("\n\n")[2]) == (status != 204), "a refusal has a cause"
         stop(server)
     assert site.readings() == []
 

@@ -202,11 +202,17 @@ static void begin(struct channel *channel, SSL_CTX *context, int socket, int sec
     };
 }
 
+static bool expect_host(SSL *ssl, const char *host) {
+    X509_VERIFY_PARAM *expected = SSL_get0_param(ssl);
+    return X509_VERIFY_PARAM_set1_ip_asc(expected, host) ||
+           X509_VERIFY_PARAM_set1_host(expected, host, 0);
+}
+
 bool channel_connect(struct channel *channel, SSL_CTX *context, const char *host, const char *port,
                      int seconds) {
     begin(channel, context, -1, seconds);
     join_address(channel->peer, host, port);
-    if (!channel->ssl || !SSL_set1_host(channel->ssl, host))
+    if (!channel->ssl || !expect_host(channel->ssl, host))
         return report_openssl(channel->peer);
     return connect_to_any(channel, host, port) && handshake(channel, SSL_connect);
 }

@@ -5,10 +5,20 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LOCK_WAIT_MS = 30000 };
 
+bool database_in_place(sqlite3 *database) {
+    int moved = 1;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return !moved ||
+           report("%s was moved, removed or replaced", sqlite3_db_filename(database, "main"));
+}
+
 bool database_report(sqlite3 *database) {
+    if (!database_in_place(database)) /* SQLite's own message would name only a symptom */
+        return false;
     int cause = sqlite3_errcode(database) == SQLITE_IOERR ? sqlite3_system_errno(database) : 0;
     return report("%s: %s%s%s", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database),
                   cause ? ": " : "", cause ? strerror(cause) : "");
@@ -39,9 +49,19 @@ bool database_finish(sqlite3 *database, sqlite3_stmt *statement) {
     return done;
 }
 
+bool database_empty_log(sqlite3 *database) {
+    sqlite3_busy_timeout(database, 0);
+    int status =
+        sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    if (status != SQLITE_OK && status != SQLITE_BUSY)
+        database_report(database);
+    sqlite3_busy_timeout(database, LOCK_WAIT_MS);
+    return status == SQLITE_OK;
+}
+
 bool database_end(sqlite3 *database, bool keep) {
     if (keep && database_run(database, "COMMIT"))
-        return true;
+        return database_in_place(database);
     if (!sqlite3_get_autocommit(database))
         database_run(database, "ROLLBACK");
     return false;
@@ -68,11 +88,23 @@ static bool create_or_check(sqlite3 *database, const struct database_format *for
     return true;
 }
 
+static bool has_content(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && file.st_size > 0;
+}
+
 static bool prepare_file(sqlite3 *database, const struct database_format *format) {
     /* SQLite takes "" and ":memory:" for databases that vanish when they are closed. */
     const char *path = sqlite3_db_filename(database, "main");
     if (!path || !*path)
         return report("a %s must be a file", format->name);
+    /* SQLite would delete this log at its first look at the file. */
+    const char *log = sqlite3_filename_wal(path);
+    if (!has_content(path) && has_content(log))
+        return report(
+            "%s holds readings of a %s that is gone: put that back, or move the log beside "
+            "it under its new name and -wal",
+            log, format->name);
     char journal[48];
     snprintf(journal, sizeof journal, "PRAGMA journal_mode = %s", format->journal_mode);
     sqlite3_busy_timeout(database, LOCK_WAIT_MS);
@@ -81,10 +113,11 @@ static bool prepare_file(sqlite3 *database, const struct database_format *format
            database_run(database, journal);
 }
 
-sqlite3 *database_open(const char *path, const struct database_format *format) {
+sqlite3 *database_open(const char *path, const struct database_format *format,
+                       enum if_absent if_absent) {
     sqlite3 *database = NULL;
-    if (sqlite3_open(path, &database) != SQLITE_OK)
-        report("%s: %s: %s", path, sqlite3_errmsg(database),
+    if (sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE | (int)if_absent, NULL) != SQLITE_OK)
+        report("%s: cannot open the %s: %s", path, format->name,
                strerror(sqlite3_system_errno(database)));
     else if (prepare_file(database, format))
         return database;

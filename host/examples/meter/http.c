@@ -2,12 +2,15 @@
 
 #include "program.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
 #define REQUEST_LINE "POST /readings HTTP/1."
 #define LENGTH_FIELD "\r\nContent-Length:"
 #define END_OF_HEAD "\r\n\r\n"
+
+enum { LONGEST_CAUSE = 256 };
 
 /* Byte by byte, so that the body stays in libssl's buffer. */
 static enum http_status read_head(struct channel *channel, char head[HTTP_MAX_HEAD + 1]) {
@@ -20,6 +23,38 @@ static enum http_status read_head(struct channel *channel, char head[HTTP_MAX_HE
             return HTTP_OK;
     }
     return HTTP_CONTENT_TOO_LARGE;
+}
+
+/* `body` has room for a string of `longest` bytes. */
+static enum http_status read_body(struct channel *channel, const char *head, char *body,
+                                  int64_t longest) {
+    const char *field = strcasestr(head, LENGTH_FIELD);
+    char digits[24];
+    int64_t size = 0;
+    if (!field)
+        return HTTP_LENGTH_REQUIRED;
+    if (sscanf(field + strlen(LENGTH_FIELD), "%23s", digits) != 1 ||
+        !parse_number(digits, 0, INT64_MAX, &size))
+        return HTTP_BAD_REQUEST;
+    if (size > longest)
+        return HTTP_CONTENT_TOO_LARGE;
+
+    if (!channel_read(channel, body, (size_t)size))
+        return HTTP_BROKEN;
+    body[size] = '\0';
+    return strlen(body) == (size_t)size ? HTTP_OK : HTTP_BAD_REQUEST;
+}
+
+/* Of the server's own words, only what is safe on a terminal is shown. */
+static bool report_refusal(struct channel *channel, const char *head, enum http_status status) {
+    char cause[LONGEST_CAUSE + 1];
+    size_t shown = 0;
+    if (read_body(channel, head, cause, LONGEST_CAUSE) == HTTP_OK)
+        while (isprint((unsigned char)cause[shown]))
+            shown++;
+    cause[shown] = '\0';
+    return report("%s: the server answered %d %s%s%s", channel->peer, (int)status,
+                  http_words(status).reason, shown ? ": " : "", cause);
 }
 
 bool http_post(struct channel *channel, const char *pack) {
@@ -37,8 +72,7 @@ bool http_post(struct channel *channel, const char *pack) {
     int64_t status = 0;
     if (sscanf(head, "HTTP/1.%*1[01] %3s", code) != 1 || !parse_number(code, 100, 599, &status))
         return report("%s: the answer is not HTTP", channel->peer);
-    return status == HTTP_NO_CONTENT || report("%s: the server answered %s %s", channel->peer, code,
-                                               http_reason((enum http_status)status));
+    return status == HTTP_NO_CONTENT || report_refusal(channel, head, (enum http_status)status);
 }
 
 enum http_status http_receive(struct channel *channel, char pack[HTTP_MAX_BODY + 1]) {
@@ -49,47 +83,45 @@ enum http_status http_receive(struct channel *channel, char pack[HTTP_MAX_BODY +
     if (strncmp(head, REQUEST_LINE, strlen(REQUEST_LINE)) != 0)
         return HTTP_NOT_FOUND;
 
-    const char *field = strcasestr(head, LENGTH_FIELD);
-    char digits[24];
-    int64_t size = 0;
-    if (!field)
-        return HTTP_LENGTH_REQUIRED;
-    if (sscanf(field + strlen(LENGTH_FIELD), "%23s", digits) != 1 ||
-        !parse_number(digits, 0, INT64_MAX, &size))
-        return HTTP_BAD_REQUEST;
-    if (size > HTTP_MAX_BODY)
-        return HTTP_CONTENT_TOO_LARGE;
-
-    if (!channel_read(channel, pack, (size_t)size))
-        return HTTP_BROKEN;
-    pack[size] = '\0';
-    return strlen(pack) == (size_t)size ? HTTP_OK : HTTP_BAD_REQUEST;
+    return read_body(channel, head, pack, HTTP_MAX_BODY);
 }
 
 void http_answer(struct channel *channel, enum http_status status) {
-    char head[128];
-    snprintf(head, sizeof head, "HTTP/1.1 %d %s\r\nConnection: close" END_OF_HEAD, (int)status,
-             http_reason(status));
-    channel_write(channel, head, strlen(head));
+    const struct http_words words = http_words(status);
+    char content[LONGEST_CAUSE + 64] = END_OF_HEAD, answer[sizeof content + 64];
+    if (words.cause)
+        snprintf(content, sizeof content,
+                 "\r\nContent-Type: text/plain" LENGTH_FIELD " %zu" END_OF_HEAD "%s\n",
+                 strlen(words.cause) + 1, words.cause);
+    snprintf(answer, sizeof answer, "HTTP/1.1 %d %s\r\nConnection: close%s", (int)status,
+             words.reason, content);
+    channel_write(channel, answer, strlen(answer));
 }
 
-const char *http_reason(enum http_status status) {
+struct http_words http_words(enum http_status status) {
     switch (status) {
     case HTTP_NO_CONTENT:
-        return "No Content";
+        return (struct http_words){"No Content", NULL};
     case HTTP_BAD_REQUEST:
-        return "Bad Request";
+        return (struct http_words){
+            "Bad Request",
+            "the body must have Content-Length bytes, and be a SenML pack whose "
+            "records have n energy, u Wh, a whole t and v, a text id and at most bver besides"};
     case HTTP_FORBIDDEN:
-        return "Forbidden";
+        return (struct http_words){
+            "Forbidden", "the certificate's common name is the meter's name, and must be 1 to 64 "
+                         "letters, digits, dots, underscores or hyphens"};
     case HTTP_NOT_FOUND:
-        return "Not Found";
+        return (struct http_words){"Not Found", "the only request is POST /readings"};
     case HTTP_LENGTH_REQUIRED:
-        return "Length Required";
+        return (struct http_words){"Length Required", "the request has no Content-Length"};
     case HTTP_CONTENT_TOO_LARGE:
-        return "Content Too Large";
+        return (struct http_words){"Content Too Large",
+                                   "the limits are 4 KiB of headers and 64 KiB of body"};
     case HTTP_INSUFFICIENT_STORAGE:
-        return "Insufficient Storage";
+        return (struct http_words){"Insufficient Storage",
+                                   "the store cannot be written, and the server's log says why"};
     default:
-        return "(unexpected)";
+        return (struct http_words){"(unexpected)", NULL};
     }
 }

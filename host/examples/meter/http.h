@@ -24,6 +24,12 @@ bool http_post(struct channel *channel, const char *pack);
 /* HTTP_OK with the request's body as a string in `pack`, or the status that refuses it. */
 enum http_status http_receive(struct channel *channel, char pack[HTTP_MAX_BODY + 1]);
 void http_answer(struct channel *channel, enum http_status status);
-const char *http_reason(enum http_status status);
+
+struct http_words {
+    const char *reason; /* the standard's */
+    const char *cause;  /* ours, which is the body of a refusal */
+};
+
+struct http_words http_words(enum http_status status);
 
 #endif

@@ -103,10 +103,7 @@ static int record(const struct options *options, char **values, size_t count) {
     for (size_t i = 0; i < count; i++)
         watt_hours[i] = number_argument("a reading", values[i], 0, INT64_MAX);
 
-    sqlite3 *queue = queue_open(options->queue);
-    enum queue_result result =
-        queue ? queue_add(queue, watt_hours, count, options->capacity) : QUEUE_FAILED;
-    sqlite3_close(queue);
+    enum queue_result result = queue_add(options->queue, watt_hours, count, options->capacity);
     if (result == QUEUE_ADDED)
         return EXIT_SUCCESS;
     report("nothing was recorded");
@@ -125,20 +122,23 @@ static bool deliver(const struct options *options, SSL_CTX *context, const struc
     return delivered;
 }
 
-/* A removal can fail on a full disk. Delivery goes on beyond `acknowledged` all the same. */
-static bool drain(const struct options *options, SSL_CTX *context, sqlite3 *queue,
-                  int64_t *acknowledged) {
-    bool removed = true;
-    struct batch batch;
-    while (queue_peek(queue, *acknowledged, &batch)) {
-        bool delivered = batch.count > 0 && deliver(options, context, &batch);
-        free(batch.pack);
-        if (!delivered)
-            return batch.count == 0 && removed;
-        *acknowledged = batch.last;
-        removed = queue_remove(queue, batch.last);
+/* `kept` is the last batch that was delivered and could not be removed, as on a full disk. Delivery
+ * goes on beyond it all the same. */
+static bool drain(const struct options *options, SSL_CTX *context, struct batch *kept) {
+    for (;;) {
+        if (kept->count > 0 && queue_remove(options->queue, kept))
+            batch_clear(kept);
+        struct batch batch;
+        if (!queue_peek(options->queue, kept, &batch))
+            return false;
+        const bool empty = batch.count == 0;
+        if (empty || !deliver(options, context, &batch)) {
+            batch_clear(&batch);
+            return empty && kept->count == 0;
+        }
+        batch_clear(kept);
+        *kept = batch;
     }
-    return false;
 }
 
 /* Up to half as long again, at random, so that meters do not return from an outage in step. */
@@ -150,11 +150,10 @@ static void pause_for(int milliseconds) {
 
 static int send_readings(const struct options *options) {
     SSL_CTX *context = channel_context(&options->credentials);
-    sqlite3 *queue = context ? queue_open(options->queue) : NULL;
-    int64_t acknowledged = 0;
+    struct batch kept = {0};
     bool drained = false;
-    for (int pause_ms = SHORTEST_PAUSE_MS; queue; pause_for(pause_ms)) {
-        drained = drain(options, context, queue, &acknowledged);
+    for (int pause_ms = SHORTEST_PAUSE_MS; context; pause_for(pause_ms)) {
+        drained = drain(options, context, &kept);
         if (!options->follow)
             break;
         if (drained)
@@ -162,7 +161,7 @@ static int send_readings(const struct options *options) {
         else if (pause_ms < LONGEST_PAUSE_MS)
             pause_ms *= 2;
     }
-    sqlite3_close(queue);
+    batch_clear(&kept);
     SSL_CTX_free(context);
     return drained ? EXIT_SUCCESS : EXIT_FAILURE;
 }

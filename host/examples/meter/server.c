@@ -41,7 +41,7 @@ struct options {
 
 struct server {
     SSL_CTX *context;
-    sqlite3 *store;
+    struct store *store;
     int listener, seconds;
 };
 
@@ -100,15 +100,25 @@ static struct options parse_options(int argc, char **argv) {
     return options;
 }
 
+static const X509_NAME *subject_of(const struct channel *channel) {
+    return X509_get_subject_name(SSL_get0_peer_certificate(channel->ssl));
+}
+
 /* A meter is its certificate's common name; nothing in a request can make it another. */
 static bool name_meter(const struct channel *channel, char name[METER_NAME_SIZE]) {
     static const char allowed[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
-    X509_NAME *subject = X509_get_subject_name(SSL_get0_peer_certificate(channel->ssl));
-    int length = X509_NAME_get_text_by_NID(subject, NID_commonName, NULL, 0);
-    return length > 0 &&
-           X509_NAME_get_text_by_NID(subject, NID_commonName, name, METER_NAME_SIZE) == length &&
-           strspn(name, allowed) == (size_t)length;
+    const X509_NAME *subject = subject_of(channel);
+    const X509_NAME_ENTRY *entry =
+        X509_NAME_get_entry(subject, X509_NAME_get_index_by_NID(subject, NID_commonName, -1));
+    unsigned char *text = NULL;
+    const int length = entry ? ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(entry)) : 0;
+    const bool named = length > 0 && length < METER_NAME_SIZE &&
+                       strspn((const char *)text, allowed) == (size_t)length;
+    if (named)
+        memcpy(name, text, (size_t)length + 1);
+    OPENSSL_free(text);
+    return named;
 }
 
 static enum http_status take_readings(const struct server *server, struct channel *channel) {
@@ -127,13 +137,20 @@ static enum http_status take_readings(const struct server *server, struct channe
     return HTTP_NO_CONTENT;
 }
 
+static void report_refusal(const struct channel *channel, enum http_status status) {
+    char subject[256] = "?";
+    X509_NAME_oneline(subject_of(channel), subject, sizeof subject);
+    report("%s (%s): refused with %d %s: %s", channel->peer, subject, (int)status,
+           http_words(status).reason, http_words(status).cause);
+}
+
 static void serve(const struct server *server, int socket) {
     struct channel channel;
     enum http_status status = HTTP_BROKEN;
     if (channel_accept(&channel, server->context, socket, server->seconds))
         status = take_readings(server, &channel);
     if (status >= HTTP_BAD_REQUEST)
-        report("%s: refused with %d %s", channel.peer, (int)status, http_reason(status));
+        report_refusal(&channel, status);
     if (status != HTTP_BROKEN)
         http_answer(&channel, status);
     channel_close(&channel);
@@ -186,17 +203,16 @@ int main(int argc, char **argv) {
     program_start();
     const struct options options = parse_options(argc, argv);
     char address[CHANNEL_NAME_SIZE];
-    struct server server = {.listener = -1, .seconds = options.seconds};
+    struct store store = {0};
+    struct server server = {.store = &store, .listener = -1, .seconds = options.seconds};
     server.context = channel_context(&options.credentials);
-    if (server.context)
-        server.store = store_open(options.store);
-    if (server.store)
+    if (server.context && store_open(&store, options.store))
         server.listener = channel_listen(options.host, options.port, address);
 
     bool served = server.listener >= 0 && run(&server, options.connections, address);
     if (server.listener >= 0)
         close(server.listener);
-    sqlite3_close(server.store);
+    store_close(&store);
     SSL_CTX_free(server.context);
     return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }

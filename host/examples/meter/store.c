@@ -1,5 +1,7 @@
 #include "store.h"
 
+#include "program.h"
+
 #include <stddef.h>
 
 static const struct database_format FORMAT = {
@@ -27,8 +29,66 @@ static const char INSERT[] =
     "INSERT OR IGNORE INTO readings SELECT ?2, json_extract(value, '$.t'),"
     "    json_extract(value, '$.v'), json_extract(value, '$.id') FROM json_each(?1)";
 
-sqlite3 *store_open(const char *path) {
-    return database_open(path, &FORMAT);
+/* An absent file is all zeros. */
+static struct stat look_at(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 ? file : (struct stat){0};
+}
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool same_content(const struct stat *a, const struct stat *b) {
+    return a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+/* The log does not follow a file that is moved, so it is kept empty unless a reader prevents it. */
+static bool leave(struct store *store) {
+    database_empty_log(store->database);
+    const struct stat now = look_at(store->path);
+    if (!same_file(&now, &store->left))
+        return report("%s was moved, removed or replaced", store->path);
+    store->left = now;
+    return true;
+}
+
+void store_close(struct store *store) {
+    if (store->database)
+        database_empty_log(store->database);
+    sqlite3_close(store->database);
+    store->database = NULL;
+}
+
+static bool open_file(struct store *store) {
+    store->database = database_open(store->path, &FORMAT, ABSENT_IS_CREATED);
+    store->left = look_at(store->path);
+    if (store->database && !(database_in_place(store->database) && leave(store)))
+        store_close(store);
+    return store->database != NULL;
+}
+
+bool store_open(struct store *store, const char *path) {
+    *store = (struct store){.path = path, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return open_file(store);
+}
+
+static bool follow_name(struct store *store) {
+    if (store->database) {
+        const struct stat now = look_at(store->path);
+        const bool moved = !same_file(&now, &store->left);
+        if (!moved && same_content(&now, &store->left))
+            return true;
+        if (moved && !database_empty_log(store->database))
+            return report("%s is gone, but its log cannot be put into the old file yet: stop any "
+                          "program that reads that",
+                          store->path);
+        report("%s was %s: opening it again", store->path,
+               moved ? "moved, removed or replaced" : "changed by another program");
+        store_close(store);
+    }
+    return open_file(store);
 }
 
 /* Text that is not JSON gives the plain SQLITE_ERROR. Any other error is the store's own. */
@@ -54,13 +114,15 @@ static enum store_result insert(sqlite3 *store, const char *meter, const char *p
     return database_finish(store, statement) ? STORE_OK : STORE_FAILED;
 }
 
-enum store_result store_add(sqlite3 *store, const char *meter, const char *pack, int *added) {
-    /* The count and the error message belong to the connection, which the threads share. */
-    sqlite3_mutex_enter(sqlite3_db_mutex(store));
-    enum store_result result = check(store, pack);
-    if (result == STORE_OK)
-        result = insert(store, meter, pack);
-    *added = sqlite3_changes(store);
-    sqlite3_mutex_leave(sqlite3_db_mutex(store));
+enum store_result store_add(struct store *store, const char *meter, const char *pack, int *added) {
+    pthread_mutex_lock(&store->lock);
+    enum store_result result = follow_name(store) ? check(store->database, pack) : STORE_FAILED;
+    if (result == STORE_OK) {
+        result = insert(store->database, meter, pack);
+        *added = sqlite3_changes(store->database);
+        if (!leave(store))
+            result = STORE_FAILED;
+    }
+    pthread_mutex_unlock(&store->lock);
     return result;
 }

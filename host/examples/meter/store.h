@@ -4,11 +4,23 @@
 
 #include "database.h"
 
+#include <pthread.h>
+#include <sys/stat.h>
+
+/* If the file is moved, removed or replaced, the next readings go to whatever then has its name. */
+struct store {
+    const char *path;
+    pthread_mutex_t lock;
+    sqlite3 *database; /* NULL while the file cannot be opened */
+    struct stat left;  /* the file as we last left it */
+};
+
 enum store_result { STORE_OK, STORE_MALFORMED, STORE_FAILED };
 
-sqlite3 *store_open(const char *path);
+bool store_open(struct store *store, const char *path);
+void store_close(struct store *store);
 
 /* Saves all of a SenML pack or none of it, and counts the readings that were new. Thread-safe. */
-enum store_result store_add(sqlite3 *store, const char *meter, const char *pack, int *added);
+enum store_result store_add(struct store *store, const char *meter, const char *pack, int *added);
 
 #endif
