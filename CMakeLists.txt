@@ -8,7 +8,8 @@ project(frodozynq VERSION ${FZ_VERSION} LANGUAGES C
 option(FZ_SIM "Build the simulated backends (needs a C++ compiler)" OFF)
 option(FZ_XRT "Build the xrt backend (needs XRT and a C++ compiler)" OFF)
 option(FZ_TOOLS "Build the command-line tools" ON)
-option(FZ_TLS "Build the OpenSSL provider and the meter example, if OpenSSL 3 is found" ON)
+set(FZ_TLS AUTO CACHE STRING "Build the OpenSSL provider: ON, OFF, or AUTO if OpenSSL 3 is found")
+set(FZ_METER AUTO CACHE STRING "Build the meter with it: ON, OFF, or AUTO if SQLite is found")
 option(FZ_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

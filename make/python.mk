@@ -1,3 +1,9 @@
 SUITES += tools kem cli keys install
 cli_APT := $(SIMULATION_APT)
 CHECK_TESTS += tests/tools tests/kem/test_binding.py tests/keys/test_formats.py
+keys_APT := clang-19 libclang-rt-19-dev
+
+.PHONY: fuzz-keys
+fuzz-keys: $(VENV) ## Fuzz the key parser for SECONDS_OF_FUZZING (600), with a new seed
+	@$(INSTALL) --apt $(keys_APT)
+	@$(BIN)/python -m tests.keys.fuzzer "$${SECONDS_OF_FUZZING:-600}"

@@ -19,7 +19,7 @@ COSTA = json.loads(Path(__file__).with_name("costa.json").read_text(encoding="ut
 ROUTINES = {"as": "AS", "sa": "S'A", "shake": "SHAKE"}
 
 COMPUTE, TRANSFER, HOST, PUBLISHED = "#0072B2", "#E69F00", "#009E73", "#555555"
-_EVERYTHING = "shake,as,sa,gen,sample"
+_EVERYTHING = ("shake,as,sa,gen,sample", "kem")
 _FIELDS = ("compute_cycles", "transfer_cycles", "bytes_to_fabric", "bytes_from_fabric", "jobs")
 
 
@@ -35,7 +35,7 @@ class Result:
 
     @property
     def name(self) -> str:
-        return "all" if self.offload == _EVERYTHING else self.offload
+        return "all" if self.offload in _EVERYTHING else self.offload
 
     def total(self, *fields: str) -> int:
         return sum(counts[name] for counts in self.operations.values() for name in fields)

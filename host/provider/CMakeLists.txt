@@ -1,4 +1,5 @@
-add_library(frodozynq_provider MODULE backend.c curve.c groups.c kem.c keys.c provider.c)
+add_library(frodozynq_provider MODULE
+  algorithms.c backend.c curve.c decoder.c encoder.c groups.c kem.c keys.c provider.c)
 set_target_properties(frodozynq_provider PROPERTIES PREFIX "" OUTPUT_NAME frodozynq)
 target_compile_definitions(frodozynq_provider PRIVATE _GNU_SOURCE)
 target_link_libraries(frodozynq_provider PRIVATE frodozynq_static OpenSSL::Crypto)

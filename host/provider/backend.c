@@ -47,15 +47,26 @@ static fz_kem *open_kem(struct provider *provider, const struct group *group) {
     return kem;
 }
 
+static void describe(const struct provider *provider, char *text, size_t size) {
+    const fz_config *config = &provider->config;
+    const fz_device_info *device = fz_device_describe(provider->handles.device);
+    const bool chose = !config->backend || strcmp(config->backend, "auto") == 0;
+    if (*device->fabric)
+        snprintf(text, size, "backend %s, fabric %s", device->backend, device->fabric);
+    else if (chose && (config->options || config->fabric))
+        snprintf(text, size, "backend %s, because no device was found for %s%s", device->backend,
+                 config->options ? "" : "fabric ",
+                 config->options ? config->options : config->fabric);
+    else
+        snprintf(text, size, "backend %s", device->backend);
+}
+
 bool backend_describe(struct provider *provider, const char **description) {
     fz_report report = FZ_REPORT_INIT;
     pthread_mutex_lock(&handles_lock);
     bool opened = open_device(provider, &report);
-    if (opened) {
-        const fz_device_info *device = fz_device_describe(provider->handles.device);
-        snprintf(report.message, sizeof report.message, "backend %s%s%s", device->backend,
-                 *device->fabric ? ", fabric " : "", device->fabric);
-    }
+    if (opened)
+        describe(provider, report.message, sizeof report.message);
     if (strcmp(provider->description, report.message) != 0) /* another thread may be reading it */
         memcpy(provider->description, report.message, sizeof provider->description);
     pthread_mutex_unlock(&handles_lock);

@@ -14,6 +14,10 @@ static void *operation_new(UNUSED void *provider) {
     return OPENSSL_zalloc(sizeof(struct operation));
 }
 
+static void *operation_copy(void *operation) {
+    return OPENSSL_memdup(operation, sizeof(struct operation));
+}
+
 static void operation_free(void *operation) {
     OPENSSL_free(operation);
 }
@@ -99,8 +103,9 @@ static int decapsulate(void *operation, unsigned char *secret, size_t *secret_si
     return 0;
 }
 
-static const OSSL_DISPATCH functions[] = {
+const OSSL_DISPATCH kem_functions[] = {
     FUNCTION(KEM_NEWCTX, operation_new),
+    FUNCTION(KEM_DUPCTX, operation_copy),
     FUNCTION(KEM_FREECTX, operation_free),
     FUNCTION(KEM_ENCAPSULATE_INIT, operation_init),
     FUNCTION(KEM_ENCAPSULATE, encapsulate),
@@ -108,6 +113,3 @@ static const OSSL_DISPATCH functions[] = {
     FUNCTION(KEM_DECAPSULATE, decapsulate),
     {0},
 };
-
-#define KEM(name, ...) {#name, PROPERTIES, functions, NULL},
-const OSSL_ALGORITHM kems[] = {GROUPS(KEM){0}};

@@ -4,6 +4,6 @@
 
 #include <openssl/core.h>
 
-extern const OSSL_ALGORITHM kems[];
+extern const OSSL_DISPATCH kem_functions[];
 
 #endif

@@ -14,7 +14,7 @@ struct generator {
     bool pair;
 };
 
-static const fz_algorithm *algorithm_of(const struct key *key) {
+const fz_algorithm *key_algorithm(const struct key *key) {
     return fz_algorithm_find(key->group->algorithm);
 }
 
@@ -27,21 +27,57 @@ static struct key *key_new(struct provider *provider, const struct group *group)
 
 static void key_clear(struct key *key) {
     OPENSSL_free(key->share);
-    OPENSSL_clear_free(key->secret_key, algorithm_of(key)->length_secret_key);
+    OPENSSL_clear_free(key->secret_key, key_algorithm(key)->length_secret_key);
     EVP_PKEY_free(key->curve_key);
     *key = (struct key){.provider = key->provider, .group = key->group};
 }
 
-static void key_free(void *key) {
+void key_free(void *key) {
     if (key)
         key_clear(key);
     OPENSSL_free(key);
+}
+
+static void *key_copy(const void *object, int selection) {
+    const struct key *from = object;
+    struct key *key = key_new(from->provider, from->group);
+    if (!key || !from->share || !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR))
+        return key;
+    const struct curve *curve = key->group->curve;
+    const bool secret = from->secret_key && (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY);
+    key->share = OPENSSL_memdup(from->share, group_sizes(key->group).public_key);
+    if (secret)
+        key->secret_key = OPENSSL_memdup(from->secret_key, key_algorithm(key)->length_secret_key);
+    if (curve->key_type)
+        key->curve_key = secret ? EVP_PKEY_dup(from->curve_key)
+                                : curve_decode(key->provider->openssl, curve, from->share);
+    if (key->share && (key->secret_key || !secret) && (key->curve_key || !curve->key_type))
+        return key;
+    key_free(key);
+    return NULL;
+}
+
+/* Takes a key over from decoder.c. */
+static void *key_load(const void *reference, size_t size) {
+    struct key **held = (struct key **)reference, *key = size == sizeof(void *) ? *held : NULL;
+    if (key)
+        *held = NULL;
+    return key;
 }
 
 static int key_has(const void *object, int selection) {
     const struct key *key = object;
     return key && (key->share || !(selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY)) &&
            (key->secret_key || !(selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY));
+}
+
+/* Any bytes of the right length are a public key, and a point was checked as it came in. */
+static int key_validate(const void *object, int selection, UNUSED int thoroughness) {
+    const struct key *key = object;
+    return key_has(key, selection) &&
+           (!(selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) ||
+            backend_check_secret_key(key->provider, key->group, key->secret_key,
+                                     key_algorithm(key)->length_secret_key));
 }
 
 static int key_match(const void *first, const void *second, int selection) {
@@ -78,13 +114,27 @@ static bool secret_can_travel(const struct key *key) {
            fail(key->provider, REASON_KEY, "a hybrid's secret key has no standard encoding");
 }
 
-static bool set_secret_key(struct key *key, const void *sk, size_t size) {
-    const fz_algorithm *algorithm = algorithm_of(key);
-    if (!secret_can_travel(key) || !backend_check_secret_key(key->provider, key->group, sk, size) ||
-        !set_share(key, fz_public_key_of(algorithm, sk), algorithm->length_public_key))
+static bool set_checked_secret_key(struct key *key, const uint8_t *sk) {
+    const fz_algorithm *algorithm = key_algorithm(key);
+    if (!set_share(key, fz_public_key_of(algorithm, sk), algorithm->length_public_key))
         return false;
-    key->secret_key = OPENSSL_memdup(sk, size);
+    key->secret_key = OPENSSL_memdup(sk, algorithm->length_secret_key);
     return key->secret_key != NULL;
+}
+
+static bool set_secret_key(struct key *key, const void *sk, size_t size) {
+    return secret_can_travel(key) && backend_check_secret_key(key->provider, key->group, sk, size) &&
+           set_checked_secret_key(key, sk);
+}
+
+struct key *key_from_checked(struct provider *provider, const struct group *group, fz_key_kind kind,
+                             const uint8_t *bytes) {
+    struct key *key = key_new(provider, group);
+    if (key && (kind == FZ_KEY_SECRET ? set_checked_secret_key(key, bytes)
+                                      : set_share(key, bytes, group_sizes(group).public_key)))
+        return key;
+    key_free(key);
+    return NULL;
 }
 
 static bool find_bytes(const OSSL_PARAM params[], const char *name, const void **data,
@@ -112,7 +162,7 @@ static int key_import(void *object, int selection, const OSSL_PARAM params[]) {
            fail(key->provider, REASON_KEY, "the public key is not the secret key's");
 }
 
-static int key_export(void *object, int selection, OSSL_CALLBACK *callback, void *argument) {
+int key_export(void *object, int selection, OSSL_CALLBACK *callback, void *argument) {
     const struct key *key = object;
     OSSL_PARAM params[] = {OSSL_PARAM_END, OSSL_PARAM_END, OSSL_PARAM_END}, *next = params;
     if ((selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY) && key->share)
@@ -122,7 +172,7 @@ static int key_export(void *object, int selection, OSSL_CALLBACK *callback, void
         if (!secret_can_travel(key))
             return 0;
         *next = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, key->secret_key,
-                                                  algorithm_of(key)->length_secret_key);
+                                                  key_algorithm(key)->length_secret_key);
     }
     return callback(params, argument);
 }
@@ -147,6 +197,13 @@ static bool give_share(OSSL_PARAM params[], const char *name, const struct key *
            OSSL_PARAM_set_octet_string(wanted, key->share, group_sizes(key->group).public_key);
 }
 
+static bool give_secret_key(OSSL_PARAM params[], const struct key *key) {
+    OSSL_PARAM *wanted = OSSL_PARAM_locate(params, OSSL_PKEY_PARAM_PRIV_KEY);
+    const size_t size = key_algorithm(key)->length_secret_key;
+    return !wanted || !key->secret_key ||
+           (secret_can_travel(key) && OSSL_PARAM_set_octet_string(wanted, key->secret_key, size));
+}
+
 static int key_get_params(void *object, OSSL_PARAM params[]) {
     const struct key *key = object;
     const int security_bits = group_security_bits(key->group);
@@ -154,7 +211,7 @@ static int key_get_params(void *object, OSSL_PARAM params[]) {
            give_number(params, OSSL_PKEY_PARAM_SECURITY_BITS, security_bits) &&
            give_number(params, OSSL_PKEY_PARAM_MAX_SIZE, (int)group_sizes(key->group).ciphertext) &&
            give_share(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, key) &&
-           give_share(params, OSSL_PKEY_PARAM_PUB_KEY, key);
+           give_share(params, OSSL_PKEY_PARAM_PUB_KEY, key) && give_secret_key(params, key);
 }
 
 static const OSSL_PARAM *key_gettable_params(UNUSED void *provider) {
@@ -164,6 +221,7 @@ static const OSSL_PARAM *key_gettable_params(UNUSED void *provider) {
         OSSL_PARAM_int(OSSL_PKEY_PARAM_MAX_SIZE, NULL),
         OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, NULL, 0),
         OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, NULL, 0),
+        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, NULL, 0),
         OSSL_PARAM_END,
     };
     return params;
@@ -219,7 +277,7 @@ static const OSSL_PARAM *generator_settable_params(UNUSED void *generator, UNUSE
 static bool generate_pair(struct key *key) {
     const struct curve *curve = key->group->curve;
     key->share = OPENSSL_malloc(group_sizes(key->group).public_key);
-    key->secret_key = OPENSSL_malloc(algorithm_of(key)->length_secret_key);
+    key->secret_key = OPENSSL_malloc(key_algorithm(key)->length_secret_key);
     if (!key->share || !key->secret_key)
         return false;
     if (curve->key_type) {
@@ -251,6 +309,9 @@ static void *generate(void *object, UNUSED OSSL_CALLBACK *progress, UNUSED void 
     static const OSSL_DISPATCH name##_functions[] = {                                              \
         FUNCTION(KEYMGMT_NEW, key_new_##name),                                                     \
         FUNCTION(KEYMGMT_FREE, key_free),                                                          \
+        FUNCTION(KEYMGMT_DUP, key_copy), \
+        FUNCTION(KEYMGMT_LOAD, key_load), \
+        FUNCTION(KEYMGMT_VALIDATE, key_validate), \
         FUNCTION(KEYMGMT_HAS, key_has),                                                            \
         FUNCTION(KEYMGMT_MATCH, key_match),                                                        \
         FUNCTION(KEYMGMT_IMPORT, key_import),                                                      \
@@ -270,5 +331,5 @@ static void *generate(void *object, UNUSED OSSL_CALLBACK *progress, UNUSED void 
     };
 GROUPS(KEY_FUNCTIONS)
 
-#define KEY_TYPE(name, ...) {#name, PROPERTIES, name##_functions, NULL},
-const OSSL_ALGORITHM key_types[] = {GROUPS(KEY_TYPE){0}};
+#define KEY_TYPE(name, ...) name##_functions,
+const OSSL_DISPATCH *const key_functions[GROUP_COUNT] = {GROUPS(KEY_TYPE)};

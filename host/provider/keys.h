@@ -4,6 +4,8 @@
 
 #include "provider.h"
 
+#include <frodozynq_keys.h>
+
 /* Empty until it is generated or imported, or libssl gives it the peer's share. */
 struct key {
     struct provider *provider;
@@ -13,6 +15,14 @@ struct key {
     EVP_PKEY *curve_key; /* a pair if there is a secret key, else the point in `share` */
 };
 
-extern const OSSL_ALGORITHM key_types[];
+extern const OSSL_DISPATCH *const key_functions[GROUP_COUNT];
+
+const fz_algorithm *key_algorithm(const struct key *key);
+
+/* For a group without a curve, from bytes that the library has decoded. NULL on failure. */
+struct key *key_from_checked(struct provider *provider, const struct group *group, fz_key_kind kind,
+                             const uint8_t *bytes);
+int key_export(void *key, int selection, OSSL_CALLBACK *callback, void *argument);
+void key_free(void *key);
 
 #endif

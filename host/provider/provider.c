@@ -2,11 +2,11 @@
 #include "provider.h"
 
 #include "backend.h"
-#include "kem.h"
-#include "keys.h"
 
+#include <frodozynq_keys.h>
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
+#include <openssl/err.h>
 #include <openssl/params.h>
 #include <stdarg.h>
 #include <strings.h>
@@ -32,11 +32,9 @@ static const OSSL_ITEM *reason_strings(UNUSED void *provider) {
     return reasons;
 }
 
-static const OSSL_ALGORITHM *query_operation(UNUSED void *provider, int operation, int *no_cache) {
+static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_cache) {
     *no_cache = 0;
-    if (operation == OSSL_OP_KEYMGMT)
-        return key_types;
-    return operation == OSSL_OP_KEM ? kems : NULL;
+    return algorithms_for(&((struct provider *)provider)->algorithms, operation);
 }
 
 /* libssl takes a failure here as its own, so other capabilities succeed with nothing to tell. */
@@ -95,6 +93,16 @@ static bool read_settings(struct provider *provider, OSSL_FUNC_core_get_params_f
     return get(provider->core, settings);
 }
 
+/* So that a certificate shows its key's algorithm by name. Another provider may have been first. */
+static void name_oids(const OSSL_CORE_HANDLE *core, OSSL_FUNC_core_obj_create_fn *create) {
+    ERR_set_mark();
+    for (const struct group *group = groups; group < groups + GROUP_COUNT; group++) {
+        const char *name = group->algorithm;
+        create(core, fz_algorithm_oid(fz_algorithm_find(name), 0), name, name);
+    }
+    ERR_pop_to_mark();
+}
+
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
                                                               const OSSL_DISPATCH *in,
                                                               const OSSL_DISPATCH **out,
@@ -112,6 +120,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     if (!provider)
         return 0;
     *provider = (struct provider){.core = handle, .config = FZ_CONFIG_INIT};
+    algorithms_list(&provider->algorithms);
 
     OSSL_FUNC_core_get_params_fn *get_settings = NULL;
     for (const OSSL_DISPATCH *offered = in; offered->function_id; offered++) {
@@ -121,6 +130,8 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
             provider->new_error = OSSL_FUNC_core_new_error(offered);
         else if (offered->function_id == OSSL_FUNC_CORE_VSET_ERROR)
             provider->set_error = OSSL_FUNC_core_vset_error(offered);
+        else if (offered->function_id == OSSL_FUNC_CORE_OBJ_CREATE)
+            name_oids(handle, OSSL_FUNC_core_obj_create(offered));
     }
     if (get_settings && provider->new_error && provider->set_error &&
         read_settings(provider, get_settings))

@@ -2,7 +2,7 @@
 #ifndef PROVIDER_PROVIDER_H
 #define PROVIDER_PROVIDER_H
 
-#include "groups.h"
+#include "algorithms.h"
 
 #include <frodozynq.h>
 #include <openssl/core_dispatch.h>
@@ -25,6 +25,7 @@ struct provider {
     fz_config config;
     const char *profile_path;
 
+    struct algorithms algorithms;
     struct handles handles;
     char description[FZ_MESSAGE_SIZE]; /* of the backend, once that is open */
 };

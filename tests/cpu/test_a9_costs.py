@@ -22,6 +22,7 @@ LIMITS = {
     "1344-AES": 229e6,
 }
 OFFLOADED_TARGET = 200_000
+WHOLE_KEM_TARGET, WHOLE_KEM_HOST_MS = 15_000, 0.33
 OFFLOADED_LIMITS = {"keygen": 48_000, "encaps": 72_000, "decaps": 116_000}
 
 # Bytes: the figures of Bos et al., and the limits of our own.
@@ -99,6 +100,14 @@ def test_everything_offloaded():
     for name, operation in run.items():
         assert operation.instructions <= min(OFFLOADED_LIMITS[name], OFFLOADED_TARGET)
         assert not {"_IO_fwrite", "_IO_fread", "__libc_read"} & set(operation.functions)
+
+
+def test_the_whole_kem_leaves_little_to_the_cpu():
+    for profile in a9.profile("FrodoKEM-640-SHAKE", "z7020").values():
+        assert profile.jobs == 1
+        assert 0 < profile.instructions <= WHOLE_KEM_TARGET
+        parts = profile.ms_by_part
+        assert 0 < parts["cpu"][1] + parts["driver"][1] <= WHOLE_KEM_HOST_MS
 
 
 def test_the_counter_is_exact(tmp_path):

@@ -28,7 +28,7 @@ def traced(algorithm, seed, flipped_bit=-1, flags=0, offload=None, leak=None):
     )
     return exchange.measure(
         algorithm,
-        offload and csim.module(),
+        offload and csim.module("z7020" if offload == "kem" else "z7010"),
         offload,
         flags=flags,
         coins=coins(algorithm, seed),
@@ -60,6 +60,7 @@ def stacks(run):
             {"flags": Constant.SMALL_MEMORY | Constant.MASKING | Constant.VERIFY_KEYGEN},
         ),
         (PLAIN, {"offload": "all"}),
+        (PLAIN, {"offload": "kem"}),
         ("FrodoKEM-976-SHAKE", {"offload": "gen,as,sa"}),
     ],
     ids=str,

@@ -85,8 +85,8 @@ def test_an_exchange_keeps_its_cycles(fabric, algorithm, limit):
 
 
 @pytest.mark.parametrize("algorithm", [name for name in model.ALGORITHMS if "AES" in name])
-def test_the_aes_sets_are_fused_on_aes_lanes(algorithm):
-    assert [profile.jobs for profile in official_exchange(algorithm, "z7020-aes")] == [2, 2, 2]
+def test_the_aes_sets_run_whole_on_aes_lanes(algorithm):
+    assert [profile.jobs for profile in official_exchange(algorithm, "z7020-aes")] == [1, 1, 1]
 
 
 @pytest.mark.parametrize(("key", "iv", "stream"), TRIVIUM_VECTORS)

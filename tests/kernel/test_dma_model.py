@@ -1,4 +1,4 @@
-"""The DMA model alone, around a kernel that echoes."""
+"""The model of AMD's DMA, and our own DMA's Verilog, around a kernel that echoes."""
 
 import random
 from pathlib import Path
@@ -41,8 +41,19 @@ def module():
     return rtl.verilate([LOOPBACK], "loopback")
 
 
+@pytest.fixture(scope="module", params=["model", "ours"])
+def either(request):
+    return rtl.verilate([LOOPBACK], "loopback", system=request.param == "ours")
+
+
 @pytest.fixture
-def bench(module):
+def bench(either):
+    return Bench(either)
+
+
+@pytest.fixture
+def model(module):
+    """For its timing, and for faults that only a model can have."""
     return Bench(module)
 
 
@@ -74,12 +85,12 @@ def test_a_channel_starts_halted_and_is_not_idle_before_its_first_transfer(bench
 
 @pytest.mark.parametrize("size", [1, 7, 8, 9, 120, 128, 129, 136, 4095, 4096])
 @pytest.mark.parametrize("options", ["", "stall=60,seed=3"])
-def test_any_length_comes_back_and_nothing_else_is_written(module, size, options):
-    bench = Bench(module, options)
+def test_any_length_comes_back_and_nothing_else_is_written(either, module, size, options):
+    bench = Bench(either, options)
     assert bench.exchange(DATA[:size]) == DATA[:size]
     assert sum(length for _, length in bench.writes) == size
     assert bench.dma.count(Counter.REQUEST_BEATS) == -(-size // 8)
-    assert bench.dma.count(Counter.VIOLATIONS) == (size % 8 != 0)
+    assert bench.dma.count(Counter.VIOLATIONS) == (size % 8 != 0 and either == module)
 
 
 def test_bursts_have_sixteen_beats_and_stay_in_their_page(bench):
@@ -89,21 +100,21 @@ def test_bursts_have_sixteen_beats_and_stay_in_their_page(bench):
     assert [length for _, length in bench.writes] == [128, 32, 128, 112]
 
 
-def test_the_timing_is_as_documented(bench):
-    bench.submit(DATA[:8])
-    assert cycles_until_done(bench, MM2S) == 40 + 1
-    assert cycles_until_done(bench, S2MM) == 1 + 2 + 60
+def test_the_timing_is_as_documented(model):
+    model.submit(DATA[:8])
+    assert cycles_until_done(model, MM2S) == 40 + 1
+    assert cycles_until_done(model, S2MM) == 1 + 2 + 60
 
     def cycles(bursts):
-        bench.submit(bytes(128 * bursts))
-        return cycles_until_done(bench, S2MM)
+        model.submit(bytes(128 * bursts))
+        return cycles_until_done(model, S2MM)
 
     assert cycles(200) - cycles(100) == 100 * (16 + 5)
 
 
-def test_the_request_stream_rests_one_cycle_between_bursts(bench):
-    bench.submit(DATA[: 2 * 128])
-    assert cycles_until_done(bench, MM2S) == 40 + 16 + 1 + 16
+def test_the_request_stream_rests_one_cycle_between_bursts(model):
+    model.submit(DATA[: 2 * 128])
+    assert cycles_until_done(model, MM2S) == 40 + 16 + 1 + 16
 
 
 def test_stalls_follow_their_seed_and_their_rate(module):
@@ -121,13 +132,13 @@ def test_the_clock_rests_when_nothing_can_happen(bench):
     assert bench.dma.run() == 0
 
 
-def test_an_unarmed_receiver_takes_four_beats_and_keeps_them(bench):
-    bench.send(DATA)
-    bench.dma.run()
-    assert (bench.dma.count(Counter.REPLY_BEATS), bench.status(MM2S)) == (4, 0)
-    bench.receive()
-    bench.dma.run()
-    assert bench.received() == DATA
+def test_an_unarmed_receiver_takes_four_beats_and_keeps_them(model):
+    model.send(DATA)
+    model.dma.run()
+    assert (model.dma.count(Counter.REPLY_BEATS), model.status(MM2S)) == (4, 0)
+    model.receive()
+    model.dma.run()
+    assert model.received() == DATA
 
 
 def test_interrupts_need_their_enable_and_clear_on_writing_one(bench):
@@ -157,13 +168,13 @@ def test_an_unaligned_address_is_not_honoured(bench):
 
 
 @pytest.mark.parametrize("room", [8, 100, 4088])
-def test_a_packet_that_outruns_its_buffer_halts_the_channel(bench, room):
-    bench.receive(room)
-    bench.send(DATA)
-    bench.dma.run()
-    assert bench.status(S2MM) == HALTED | INTERNAL_ERROR | ERROR_IRQ
-    assert max(address + length for address, length in bench.writes) == REPLY_AT + room
-    assert_recovers(bench)
+def test_a_packet_that_outruns_its_buffer_halts_the_channel(model, room):
+    model.receive(room)
+    model.send(DATA)
+    model.dma.run()
+    assert model.status(S2MM) == HALTED | INTERNAL_ERROR | ERROR_IRQ
+    assert max(address + length for address, length in model.writes) == REPLY_AT + room
+    assert_recovers(model)
 
 
 @pytest.mark.parametrize("channel", [MM2S, S2MM])
@@ -178,39 +189,39 @@ def test_an_address_without_memory_is_a_decode_error(bench, channel):
 @pytest.mark.parametrize("name", CHANNELS)
 @pytest.mark.parametrize("error", ERRORS)
 @pytest.mark.parametrize("size", [8, 4096])
-def test_an_injected_error_halts_its_channel_until_a_reset(bench, name, error, size):
+def test_an_injected_error_halts_its_channel_until_a_reset(model, name, error, size):
     channel = CHANNELS[name]
-    bench.dma.inject(f"{name}_{error}_error")
-    bench.submit(DATA[:size])
-    bench.dma.run()
-    assert bench.dma.interrupts[channel == S2MM]
-    bench.dma.write(channel + DMACR, RUN)
-    assert bench.status(channel) == HALTED | ERRORS[error] | ERROR_IRQ
-    assert_recovers(bench)
+    model.dma.inject(f"{name}_{error}_error")
+    model.submit(DATA[:size])
+    model.dma.run()
+    assert model.dma.interrupts[channel == S2MM]
+    model.dma.write(channel + DMACR, RUN)
+    assert model.status(channel) == HALTED | ERRORS[error] | ERROR_IRQ
+    assert_recovers(model)
 
 
 @pytest.mark.parametrize("name", CHANNELS)
-def test_a_lost_interrupt_shows_only_in_the_status(bench, name):
-    bench.dma.inject(f"{name}_lost_interrupt")
-    assert bench.exchange(DATA) == DATA
-    assert bench.dma.interrupts == (name != "mm2s", name != "s2mm")
-    bench.exchange(DATA)
-    assert bench.dma.interrupts == (True, True)
+def test_a_lost_interrupt_shows_only_in_the_status(model, name):
+    model.dma.inject(f"{name}_lost_interrupt")
+    assert model.exchange(DATA) == DATA
+    assert model.dma.interrupts == (name != "mm2s", name != "s2mm")
+    model.exchange(DATA)
+    assert model.dma.interrupts == (True, True)
 
 
 @pytest.mark.parametrize("name", CHANNELS)
 @pytest.mark.parametrize("fault", ["no_tlast", "stuck"])
-def test_a_hang_leaves_the_receiver_waiting_until_a_reset(bench, name, fault):
-    bench.dma.inject(f"{name}_{fault}")
-    bench.submit(DATA)
-    assert bench.dma.run() < 10_000
-    assert (bench.status(MM2S), bench.status(S2MM)) == (DONE if fault == "no_tlast" else 0, 0)
-    assert_recovers(bench)
+def test_a_hang_leaves_the_receiver_waiting_until_a_reset(model, name, fault):
+    model.dma.inject(f"{name}_{fault}")
+    model.submit(DATA)
+    assert model.dma.run() < 10_000
+    assert (model.status(MM2S), model.status(S2MM)) == (DONE if fault == "no_tlast" else 0, 0)
+    assert_recovers(model)
 
 
 @pytest.mark.parametrize("name", CHANNELS)
-def test_a_flip_strikes_one_bit_of_the_chosen_transfer(module, name):
-    bench = Bench(module, f"fault={name}_flip:1003@2")
+def test_a_flip_strikes_one_bit_of_the_chosen_transfer(either, name):
+    bench = Bench(either, f"fault={name}_flip:1003@2")
     replies = [int.from_bytes(bench.exchange(DATA), "little") for _ in range(4)]
     assert [reply ^ replies[0] for reply in replies] == [0, 0, 1 << 1003, 0]
     assert bench.dma.count(Counter.FAULTS) == 1
@@ -226,15 +237,15 @@ def test_faults_outlive_a_reset_but_can_be_disarmed(bench):
 
 
 @pytest.mark.parametrize("channel", [MM2S, S2MM])
-def test_a_reset_clears_both_channels_and_the_kernel(bench, channel):
-    bench.send(DATA)
-    bench.dma.run()
-    bench.dma.write(channel + DMACR, RESET)
-    bench.dma.write(MM2S + ADDRESS, 8)
-    assert [bench.dma.read(channel + DMACR) & RESET for _ in range(2)] == [RESET, 0]
-    assert (bench.status(MM2S), bench.status(S2MM)) == (HALTED, HALTED)
-    assert (bench.dma.read(MM2S + ADDRESS), bench.dma.count(Counter.RESETS)) == (0, 1)
-    assert bench.exchange(DATA[:8]) == DATA[:8]
+def test_a_reset_clears_both_channels_and_the_kernel(model, channel):
+    model.send(DATA)
+    model.dma.run()
+    model.dma.write(channel + DMACR, RESET)
+    model.dma.write(MM2S + ADDRESS, 8)
+    assert [model.dma.read(channel + DMACR) & RESET for _ in range(2)] == [RESET, 0]
+    assert (model.status(MM2S), model.status(S2MM)) == (HALTED, HALTED)
+    assert (model.dma.read(MM2S + ADDRESS), model.dma.count(Counter.RESETS)) == (0, 1)
+    assert model.exchange(DATA[:8]) == DATA[:8]
 
 
 @pytest.mark.parametrize(("slow", "status"), [(0, HALTED), (1, 0)])
@@ -248,15 +259,15 @@ def test_clearing_run_halts_a_busy_channel_at_once_or_at_its_end(module, slow, s
     assert bench.status(S2MM) == HALTED | slow * COMPLETION_IRQ
 
 
-def test_the_monitor_sees_a_missing_strobe(bench):
-    bench.exchange(marked(b"NOSTROBE"))
-    assert bench.dma.count(Counter.VIOLATIONS) == 1
+def test_the_monitor_sees_a_missing_strobe(model):
+    model.exchange(marked(b"NOSTROBE"))
+    assert model.dma.count(Counter.VIOLATIONS) == 1
 
 
-def test_the_monitor_sees_a_beat_change_while_it_waits(bench):
-    bench.send(bytes(4 * 8) + marked(b"UNSTABLE"))
-    bench.dma.run()
-    assert bench.dma.count(Counter.VIOLATIONS) == 1
+def test_the_monitor_sees_a_beat_change_while_it_waits(model):
+    model.send(bytes(4 * 8) + marked(b"UNSTABLE"))
+    model.dma.run()
+    assert model.dma.count(Counter.VIOLATIONS) == 1
 
 
 def test_the_initial_state_is_zero_or_follows_the_seed(module):

@@ -28,6 +28,15 @@ def test_official_answers(board, name):
     assert outcome.cycles > 0
 
 
+def test_linuxs_dma_driver_drives_our_own_dma_and_the_whole_kem():
+    with guests.boot(backend="system", fabric="z7020", model_options="stall=20") as board:
+        assert guests.exchange(board).jobs == 3
+        board.inject("s2mm_slave_error")
+        assert "bytes" not in guests.job(board)
+        assert guests.exchange(board, "eFrodoKEM-976-SHAKE").jobs == 3
+        assert (board.count(Counter.FAULTS), board.count(Counter.VIOLATIONS)) == (1, 0)
+
+
 def test_a_job_is_timed_and_counted(board):
     request = wire.job(wire.shake(bytes(64), 200))
     interrupts = "awk '/xilinx-dma/ { print $2 }' /proc/interrupts"

@@ -1,8 +1,10 @@
 """The driver as others will build it: the kernel's checkers, other kernels, DKMS and recipes."""
 
+import fnmatch
 import hashlib
 import re
 import shutil
+import string
 
 import pytest
 
@@ -14,6 +16,11 @@ from frodo_zynq_sim.qemu import builds, debian
 
 BINDING = builds.DRIVER / "frodo-zynq,accelerator.yaml"
 RECIPES = builds.DRIVER / "meta-frodo-zynq" / "recipes-frodo" / "frodo-zynq"
+DIRECTORIES = {"bindir": "/usr/bin", "libdir": "/usr/lib", "datadir": "/usr/share"}
+DIRECTORIES |= {"nonarch_base_libdir": "/lib"}
+# What BitBake gives to a recipe's main, -dev and -staticdev packages unasked.
+DEFAULT_CLAIMS = ("/usr/bin/*", "/usr/include", "/usr/lib/lib*.so*", "/usr/lib/lib*.a")
+DEFAULT_CLAIMS += ("/usr/lib/pkgconfig", "/usr/lib/cmake")
 STRICT = ("W=1", "KCFLAGS=-Werror")
 
 
@@ -131,12 +138,64 @@ def test_the_overlay_takes_the_bitstreams_clock(capsys):
     assert cli.main(["devicetree", "--clock-mhz", "nan"]) == 1
 
 
-def test_the_library_recipe_fetches_all_that_the_build_reads(tmp_path):
-    source = recipe_sources("libfrodozynq.bb", tmp_path)
-    options = ["-DFZ_TLS=OFF", "-DCMAKE_BUILD_TYPE=None"]
-    tools.run([tools.program("cmake"), "-B", "build", *options], cwd=source)
-    tools.run(["cmake", "--build", "build"], cwd=source)
-    assert (source / "build" / "bin" / "frodozynq").is_file()
+def run_recipe(name, folder, *options, **variables):
+    """Does what BitBake's classes would. Returns the installed files that no package claims."""
+    text, source = (RECIPES / name).read_text(), recipe_sources(name, folder / "source")
+    places = DIRECTORIES | {"S": source, "B": folder / "build", "D": folder / "image"} | variables
+
+    def setting(key):
+        return " ".join(re.findall(rf'^{key} \+?= "(.*)"', text, re.MULTILINE)).split()
+
+    def task(name, default):
+        own = re.search(rf"^do_{name}\(\) {{\n(.*?)^}}", text, re.MULTILINE | re.DOTALL)
+        tools.run(["sh", "-ec", own[1] if own else default], env={k: str(places[k]) for k in places})
+
+    places["B"].mkdir()
+    if "inherit cmake" in text:
+        tools.apt("libssl-dev", "libsqlite3-dev")
+        layout = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_INSTALL_PREFIX=/usr"]
+        layout += ["-DCMAKE_INSTALL_LIBDIR=lib", *setting("EXTRA_OECMAKE"), *options]
+        tools.run([tools.program("cmake"), "-S", source, "-B", places["B"], *layout])
+    targets = " ".join(setting("OECMAKE_TARGET_COMPILE")) or "all"
+    task("compile", f"cmake --build $B --target {targets}")
+    task("install", "DESTDIR=$D cmake --install $B")
+
+    claims = [string.Template(claim).substitute(places) for claim in setting(r"FILES:\S+")]
+    files = [f"/{p.relative_to(places['D'])}" for p in places["D"].rglob("*") if not p.is_dir()]
+    patterns = [claim + below for claim in (*claims, *DEFAULT_CLAIMS) for below in ("", "/*")]
+    return files, [file for file in files if not any(fnmatch.fnmatch(file, p) for p in patterns)]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "options", "file"),
+    [
+        ("libfrodozynq.bb", ["-DFZ_TLS=ON"], "/usr/share/frodozynq/openssl.cnf"),
+        ("frodo-meter.bb", [], "/usr/bin/frodo-meter-server"),
+    ],
+)
+def test_a_recipe_fetches_what_it_builds_and_claims_what_it_installs(
+    tmp_path, recipe, options, file
+):
+    installed, unclaimed = run_recipe(recipe, tmp_path, *options)
+    assert file in installed
+    assert unclaimed == []
+
+
+@pytest.mark.parametrize("part", ["xc7z010", "xc7z020"])
+def test_the_bitstreams_recipe(tmp_path, part):
+    tools.program("dtc", "device-tree-compiler")
+    installed, unclaimed = run_recipe("frodo-bitstream.bb", tmp_path, FRODO_ZYNQ_PART=part)
+    assert sorted(installed) == ["/lib/firmware/frodo.bin", "/lib/firmware/frodo.dtbo"]
+    assert unclaimed == []
+
+
+@pytest.mark.parametrize("asked", ["", "-DFZ_TLS=ON", "-DFZ_METER=ON"])
+def test_a_cross_build_without_openssl_fails_only_if_asked_for_it(tmp_path, asked):
+    library.cross_compiler()
+    toolchain = ["--toolchain", ROOT / "host/cmake/armhf.cmake", *asked.split()]
+    result = tools.attempt([tools.program("cmake"), "-S", ROOT, "-B", tmp_path, *toolchain])
+    assert bool(result.returncode) == bool(asked)
+    assert "the OpenSSL provider" in (result.stderr if asked else result.stdout)
 
 
 def test_the_recipes_have_the_licences_checksums():

@@ -20,16 +20,19 @@ from frodo_zynq import (
     FrodoKEM,
     FrodoOverlay,
     InputError,
+    boards,
     fabrics,
     kat,
+    shipped,
 )
-from frodo_zynq.overlay import ownership, port
+from frodo_zynq.overlay import metadata, ownership, port
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
 from frodo_zynq_sim import rtl, stand_ins
 from frodo_zynq_sim.dma import Counter
 from frodo_zynq_sim.pynq_board import SimulatedBoard
 from tests import model
+from tests.kernel import wire
 from tests.overlay.mapped_board import MappedBoard
 
 ALGORITHM = "FrodoKEM-640-SHAKE"
@@ -79,7 +82,7 @@ def test_it_is_a_pynq_overlay_that_says_it_is_simulated(capsys):
     assert isinstance(overlay, pynq.Overlay)
     assert isinstance(overlay.axi_dma_0, pynq.lib.dma.DMA)
     assert overlay.axi_dma_0.buffer_max_size == (1 << 26) - 1
-    assert (overlay.info.fabric, overlay.clock_mhz) == ("z7010", 100)
+    assert (overlay.info.fabric, overlay.clock_mhz) == ("z7010", boards.clock_mhz("z7010"))
     assert overlay.simulated
     assert overlay.info.simulated
     assert "SIMULATED" in repr(overlay)
@@ -110,6 +113,37 @@ def test_the_cycles_are_those_of_the_rtl_backend(overlay):
 
 def test_random_stalls():
     assert is_official(FrodoOverlay(device=SimulatedBoard("stall=40,seed=3")).kem(ALGORITHM))
+
+
+def test_pynqs_dma_class_drives_our_own_dma():
+    overlay = FrodoOverlay(device=SimulatedBoard("stall=30", own_dma=True))
+    assert is_official(overlay.kem(ALGORITHM))
+    job = wire.job(wire.shake(b"abc", 4))
+    request, reply = pynq.allocate(len(job), "u1"), pynq.allocate(256, "u1")
+    request[:] = np.frombuffer(job, "u1")
+    dma = overlay.axi_dma_0
+    dma.recvchannel.transfer(reply)
+    dma.sendchannel.transfer(request)
+    dma.sendchannel.wait()
+    dma.recvchannel.wait()
+    assert reply[:32].tobytes() == hashlib.shake_128(b"abc").digest(32)
+
+
+def test_the_boards_own_crystal_counts_and_not_the_designs(board):
+    crystal = board.system_root / metadata.CRYSTAL.replace("*", "axi")
+    crystal.parent.mkdir(parents=True)
+    crystal.write_bytes((50_000_000).to_bytes(4, "big"))
+    assert FrodoOverlay(fabric="z7010").clock_mhz == boards.clock_mhz("z7010")
+    assert pynq.Clocks.fclk0_mhz == pytest.approx(boards.clock_mhz("z7010"), abs=0.01)
+
+
+@pytest.mark.parametrize(("code", "cause"), [("0xc", "device code 0xc"), ("", "which Zynq")])
+def test_no_bitstream_is_guessed_for_another_part(board, monkeypatch, code, cause):
+    monkeypatch.setattr(board, "bitfile_for", lambda _: None)
+    (board.system_root / shipped.SOC_ID).parent.mkdir(parents=True)
+    (board.system_root / shipped.SOC_ID).write_text(code)
+    with pytest.raises(InputError, match=cause):
+        FrodoOverlay()
 
 
 def test_the_kernels(overlay):
@@ -358,7 +392,7 @@ def replace_in(path, old, new):
         (lambda bit, hwh: bit.write_bytes(b""), r"not a complete \.bit"),
         (lambda bit, hwh: bit.write_bytes(bit.read_bytes()[:-4]), r"not a complete \.bit"),
         (lambda bit, hwh: hwh.write_bytes(hwh.read_bytes()[:999]), r"not a complete \.hwh"),
-        (lambda bit, hwh: replace_in(bit, b"stand-in\n", b"\xff" * 9), "needs a board"),
+        (lambda bit, hwh: replace_in(bit, b"stand-in\n", b"\xff" * 9), "not a bitstream for an XC7Z"),
         (lambda bit, hwh: replace_in(hwh, b'"26"', b'"14"'), "c_sg_length_width = 14"),
         (lambda bit, hwh: replace_in(hwh, b"frodo_kernel", b"sobel"), "not a frodo-zynq overlay"),
         (lambda bit, hwh: bit.with_suffix(".xsa").touch(), r"rename .*frodo\.xsa"),

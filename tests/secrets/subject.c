@@ -14,6 +14,7 @@ struct values values;
 
 static uint32_t registers[0x60 / 4];
 static const char *cpu_name;
+static bool has_whole_kem;
 
 const struct fz_cpu *__real_fz_cpu_best(void);
 const struct fz_cpu *__wrap_fz_cpu_best(void) {
@@ -30,6 +31,13 @@ static uint64_t mix(uint64_t state) {
     return (state ^ state >> 29) * 0x9E3779B97F4A7C15 + 1;
 }
 
+static uint64_t sum(const uint64_t *words, size_t count) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total = fz_check_step(total, words[i]);
+    return total;
+}
+
 static void answer(size_t request_words, size_t reply_words) {
     uint64_t *trailer = uncached.reply + reply_words - FZ_TRAILER_WORDS;
     uint64_t state = 0;
@@ -38,7 +46,11 @@ static void answer(size_t request_words, size_t reply_words) {
     for (uint64_t *word = uncached.reply; word < trailer; word++)
         *word = state = mix(state);
     if (fz_get(uncached.request[1], FZ_COMMAND_OP) == FZ_OP_IDENTIFY)
-        uncached.reply[0] = fz_put(FZ_IDENTITY_SOURCES, 1U << FZ_SOURCE_SHAKE);
+        uncached.reply[0] = fz_put(FZ_IDENTITY_SOURCES, 1U << FZ_SOURCE_SHAKE) |
+                            fz_put(FZ_IDENTITY_CHECKS, 1) | fz_put(FZ_IDENTITY_KEM, has_whole_kem);
+    if (uncached.request[request_words - 1] == fz_put(FZ_COMMAND_OP, FZ_OP_CHECKED_END))
+        trailer[-1] = fz_check_step(sum(uncached.reply, reply_words - FZ_TRAILER_WORDS - 1),
+                                    sum(uncached.request, request_words));
     trailer[0] = fz_put(FZ_TRAILER_VERSION, FZ_WIRE_VERSION) |
                  fz_put(FZ_TRAILER_TAG, fz_get(uncached.request[0], FZ_HEADER_TAG));
     trailer[FZ_TRAILER_WORDS - 1] =
@@ -96,6 +108,7 @@ fz_kem *open_subject(char **arguments) {
     };
     memset(registers, 0, sizeof registers);
     cpu_name = arguments[1];
+    has_whole_kem = strcmp(arguments[2], "kem") == 0;
     for (size_t i = 0; i < sizeof values.random; i++)
         values.random[i] = (uint8_t)(mix(mix(i)) >> 40);
 

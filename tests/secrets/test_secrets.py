@@ -22,6 +22,7 @@ SUBJECTS = [
     ("FrodoKEM-640-AES", "portable", "none", MASKING),
     ("FrodoKEM-1344-SHAKE", "best", "all", 0),
     ("FrodoKEM-976-SHAKE", "portable", "all", 0),
+    (SHAKE, "best", "kem", 0),
     (SHAKE, "best", "shake,as", 0),
     (SHAKE, "best", "sa,gen,sample", 0),
 ]
@@ -48,6 +49,12 @@ def under_valgrind(compiler, flags, subjects, leak=""):
 def test_no_branch_or_address_depends_on_a_secret(compiler, flags):
     result = under_valgrind(compiler, flags, SUBJECTS)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(("compiler", "level"), product(["gcc", "clang-19"], ["-O2", "-Os"]))
+def test_nor_on_a_secret_key_that_is_encoded_or_decoded(compiler, level):
+    program = Build(compiler, (level,), HERE / "declassify.h").program(HERE / "key_codec.c")
+    tools.run([tools.program("valgrind"), "--quiet", f"--error-exitcode={LEAK_STATUS}", program])
 
 
 @pytest.mark.parametrize("offload", ["none", "all"])

@@ -7,7 +7,8 @@ from collections import defaultdict
 import pytest
 
 from frodo_zynq_flow import route
-from frodo_zynq_flow.route.slices import CARRY, FLIP_FLOP, LUT, SLICE, Cell, Site, anneal
+from frodo_zynq_flow.route.cells import CARRY, FLIP_FLOP, LUT, Cell
+from frodo_zynq_flow.route.slices import SLICE, Site, anneal
 
 SIDE = 8
 SITES = [Site(f"{x},{y}", 2 * x, y, 0, SLICE, {}) for x in range(SIDE) for y in range(SIDE)]
@@ -28,7 +29,7 @@ def shift_register(length, enables):
 
 
 def placed(cells):
-    bels = anneal(SITES, cells, str(route.annealer()), "1 20")
+    bels = anneal(SITES, cells, str(route.compiled("anneal")), "1 20")
     assert len(set(bels.values())) == len(cells)
     return {name: tuple(map(int, bel.partition(".")[0].split(","))) for name, bel in bels.items()}
 

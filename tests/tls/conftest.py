@@ -6,6 +6,7 @@ import pytest
 from frodo_zynq_flow import tools
 from host.examples.meter.build import build
 from host.examples.meter.site import LOOPBACK, Site
+from tests.tls.support import newer_openssl
 
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1"
 
@@ -29,6 +30,12 @@ def sanitized():
     # A status of its own, so that no test takes a sanitizer's report for a clean refusal.
     options = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
     return folder, {"LD_PRELOAD": " ".join(libraries), **options}
+
+
+@pytest.fixture(scope="session", params=["system", "3.5"])
+def openssl(request):
+    """The program. The provider is built against the system's OpenSSL, and loads in either."""
+    return "openssl" if request.param == "system" else newer_openssl("3.5") / "bin/openssl"
 
 
 @pytest.fixture(scope="session")

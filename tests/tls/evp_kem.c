@@ -109,11 +109,17 @@ static void check_contract(const char *name) {
     const int is_hybrid = strchr(name, '_') != NULL;
     CHECK(EVP_PKEY_get_raw_private_key(pair, raw, &size) == !is_hybrid);
     EVP_PKEY *copy =
-        is_hybrid ? NULL : EVP_PKEY_new_raw_private_key_ex(NULL, name, NULL, raw, size);
+        is_hybrid ? EVP_PKEY_dup(pair) : EVP_PKEY_new_raw_private_key_ex(NULL, name, NULL, raw, size);
+
+    EVP_PKEY_CTX *context = start(copy, EVP_PKEY_decapsulate_init);
+    EVP_PKEY_CTX *second = EVP_PKEY_CTX_dup(context);
+    CHECK(second && EVP_PKEY_check(context) == 1 && EVP_PKEY_pairwise_check(context) == 1);
+    EVP_PKEY_CTX_free(context);
+    EVP_PKEY_CTX_free(second);
 
     struct bytes ct, sent;
     encaps(public_key, &ct, &sent);
-    struct bytes received = decaps(is_hybrid ? pair : copy, ct);
+    struct bytes received = decaps(copy, ct);
     CHECK(received.size == sent.size && memcmp(received.data, sent.data, sent.size) == 0);
     printf("%s %d %d\n", name, EVP_PKEY_get_security_bits(pair), EVP_PKEY_get_size(pair));
     check_misuse(pair, public_key, ct, sent);

@@ -1,10 +1,13 @@
 """What the tests expect of the groups, and how they run OpenSSL's programs."""
 
+import os
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 
-from frodo_zynq_flow import tools
+import pytest
+
+from frodo_zynq_flow import cache, tools
 from host.examples.meter.site import DEADLINE_S, LOOPBACK, read_profile
 
 METER_GROUP = "x448_efrodo976shake"
@@ -61,6 +64,17 @@ def attempt(command, environment, input=""):
 
 def run(command, environment, input=""):
     return tools.run(command, env=environment, input=input, timeout=DEADLINE_S)
+
+
+def newer_openssl(series):
+    """The prefix of conda-forge's build. Debian has no micromamba, so it may be missing."""
+    if not (tools.find("micromamba") or os.environ.get("CI")):
+        pytest.skip("OpenSSL 3.5 and 4.0 are installed with micromamba, which is not on PATH")
+    package = {"3.5": "openssl=3.5.9", "4.0": "openssl=4.0.1"}[series]
+    command = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", package]
+    notice = f"Installing {package} from conda-forge into the cache"
+    folder = cache.build("conda", [package], lambda f: tools.run([*command, "-p", f / "env"]), notice)
+    return folder / "env"
 
 
 def without_leak_check(environment):

@@ -126,3 +126,22 @@ def test_a_broken_backend_leaves_classical_groups_alone_and_shows_in_the_list(si
     listing = run(["openssl", "list", "-providers", "-verbose"], environment)
     assert "status: inactive" in listing
     assert "fpga" in listing
+
+
+def test_a_fabric_that_is_not_there_shows_in_the_list(site):
+    environment = site.environment(backend="auto", fabric="z7020")
+    listing = run(["openssl", "list", "-providers", "-verbose"], environment)
+    assert "backend cpu, because no device was found for fabric z7020\n" in listing
+
+
+def test_without_the_module_no_classical_group_is_used(release, openssl):
+    """A client against a classical server, and then a server against a classical client."""
+    missing = release.environment() | {"OPENSSL_MODULES": str(release.folder)}
+    classical = {"OPENSSL_CONF": "/dev/null"}
+    with release.start(s_server(release, connections=2), classical) as server:
+        command = [openssl, *s_client(release, server.port)[1:]]
+        assert attempt(command, missing, "frodo\nCLOSE\n").returncode == 1
+        assert run(command, classical, "frodo\nCLOSE\n") == "odorf\n"
+    with release.start([openssl, *s_server(release)[1:]], missing) as server:
+        if found := server.wait_for(rf"{LOOPBACK}:(\d+)\n|rror")[1]:
+            assert attempt(s_client(release, found), classical, "CLOSE\n").returncode == 1

@@ -17,7 +17,6 @@ _RAM_RESETS = {"A": "RSTRAMARSTRAM", "B": "RSTRAMB"}
 _RAM_NEEDS = {
     "IN_USE",
     *(f"WRITE_MODE_{port}_READ_FIRST" for port in "AB"),
-    *(f"ZINV_{pin}" for port in "AB" for pin in _RAM_PORTS[port][:2]),
     *(f"ZINIT_{port}[{bit}]" for port in "AB" for bit in range(18)),
 }
 _RAM_UNMODELLED = re.compile(r"DO._REG|FIFO_MODE|INITP?_.*|.*NO_CHANGE|.*PERFORMANCE")
@@ -89,14 +88,15 @@ class _Ram:
 
     def _require(self, *settings: str) -> None:
         for missing in set(settings) - self.settings:
-            raise self.site.fault(f"has a width that the check does not model: it lacks {missing}")
+            raise self.site.fault(f"has a mode that the check does not model: it lacks {missing}")
 
     def _enables(self, port: str, count: int) -> list[int]:
         name = "WEA" if port == "A" else "WEBWE"
         return [self._input(f"{name}{bit}", port, "WE.U") for bit in range(count)]
 
     def _port(self, port: str, lowest: int) -> tuple[int, list[int]]:
-        _, enable, address = _RAM_PORTS[port]
+        clock, enable, address = _RAM_PORTS[port]
+        self._require(f"ZINV_{clock}", f"ZINV_{enable}")
         bits = [self._input(f"{address}{bit}", port, "ADDR.U") for bit in range(lowest, 14)]
         return self._input(enable, port, "EN.*"), bits
 

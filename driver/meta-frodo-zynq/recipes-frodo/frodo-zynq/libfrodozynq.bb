@@ -7,7 +7,9 @@ require frodo-zynq.inc
 
 inherit cmake pkgconfig lib_package
 
+EXTRA_OECMAKE = "-DFZ_METER=OFF"
+
 PACKAGECONFIG ??= ""
 PACKAGECONFIG[tls] = "-DFZ_TLS=ON,-DFZ_TLS=OFF,openssl"
 
-FILES:${PN} += "${libdir}/ossl-modules"
+FILES:${PN} += "${libdir}/ossl-modules ${datadir}/frodozynq"

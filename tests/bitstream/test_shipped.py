@@ -1,0 +1,118 @@
+"""The bitstreams in overlay/bitstreams, and the command that builds and checks them."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from frodo_zynq import FrodoOverlay, bit_file, boards, build_record, device_tree, kat, shipped
+from frodo_zynq.errors import FrodoError
+from frodo_zynq_flow import bitstream, hwh, readback, synth
+from frodo_zynq_sim import bitstreams
+from frodo_zynq_sim.pynq_board import SimulatedBoard
+
+SMALL, LARGE = (shipped.for_part(part) for part in ("xc7z010", "xc7z020"))
+ALGORITHM = "FrodoKEM-640-SHAKE"
+
+
+def record(bitfile):
+    return json.loads(bitfile.with_suffix(".json").read_text())
+
+
+@pytest.fixture(scope="module")
+def small():
+    return readback.read(SMALL)
+
+
+@pytest.fixture
+def routed_already(monkeypatch, small):
+    """Routing and decoding give the shipped result, so that what surrounds them runs quickly."""
+
+    def write(fabric, part, path, seed):
+        path.write_bytes(SMALL.read_bytes())
+        return synth.Area(1, 2, 3, 4)
+
+    monkeypatch.setattr(bitstream, "write", write)
+    monkeypatch.setattr(readback, "read", lambda _: small)
+    monkeypatch.setattr(bitstreams, "THOROUGH", ())
+
+
+def test_they_are_current_and_each_boards_default(cli):
+    listed = {entry["part"]: entry for entry in cli("bitstream --list --json").json}
+    for board in boards.load():
+        entry = listed[board.part]
+        assert entry["current"], "the Verilog has changed: run `make save-bitstreams`"
+        for name in ("fabric", "clock_mhz", "seed"):
+            assert entry[name] == getattr(board, name)
+        assert entry["routed_mhz"] >= 1.1 * entry["clock_mhz"]
+
+
+@pytest.mark.parametrize("bitfile", [SMALL, LARGE], ids=lambda path: path.parent.name)
+def test_the_files_beside_one_agree_with_it(bitfile):
+    build = build_record.read(bitfile)
+    assert bitfile.with_suffix(".bin").read_bytes() == bit_file.for_linux(bitfile)
+    assert bitfile.with_suffix(".hwh").read_text() == hwh.text(build)
+    assert bitfile.with_suffix(".dtso").read_text() == device_tree.overlay(build.clock_mhz)
+
+
+def test_the_check_of_the_small_one_gives_its_record(cli, monkeypatch, small):
+    monkeypatch.setattr(readback, "read", lambda _: small)
+    found, recorded = cli(f"bitstream --check {SMALL} --json").json, record(SMALL)
+    assert found["cycles"] == {ALGORITHM: recorded["cycles"][ALGORITHM]}
+    for name in ("fabric", "routed_mhz", "hold_slack_ns"):
+        assert found[name] == recorded[name]
+
+
+def test_pynq_finds_and_runs_the_large_one(tmp_path, monkeypatch):
+    board = SimulatedBoard(system_root=tmp_path)
+    monkeypatch.setattr(board, "bitfile_for", lambda _: None)
+    (tmp_path / shipped.SOC_ID).parent.mkdir(parents=True)
+    (tmp_path / shipped.SOC_ID).write_text("0x7\n")
+    with FrodoOverlay(device=board, timeout=600) as overlay:
+        assert overlay.bitfile_name == str(LARGE)
+        assert overlay.clock_mhz == record(LARGE)["clock_mhz"]
+        exchange = kat.exchange(overlay.kem(ALGORITHM))
+    assert kat.judge([exchange]).passed
+    assert [profile.jobs for profile in exchange.profiles.values()] == [1, 1, 1]
+
+
+def test_one_wrong_table_fails_the_check(small):
+    gates = list(small.circuit.gates)
+    parity = next(at for at, gate in enumerate(gates) if gate.table in (0x96696996, 0x69969669))
+    gates[parity] = gates[parity]._replace(table=gates[parity].table ^ 1)
+    with pytest.raises(FrodoError, match=r"self-test|wrong answer|failed its check"):
+        bitstreams.answers(replace(small, circuit=replace(small.circuit, gates=gates)), [ALGORITHM])
+
+
+def test_a_build_writes_every_file_and_overwrites_none(cli, routed_already, tmp_path):
+    assert cli("bitstream --board microzed-7010 --output 'a b/c' --json").json["lut"] == 1
+    for suffix in (".bit", ".bin", ".hwh", ".dtso"):
+        written = tmp_path / f"a b/c/frodo{suffix}"
+        assert written.read_bytes() == SMALL.with_suffix(suffix).read_bytes()
+    assert "exists" in cli("bitstream --board microzed-7010 --output 'a b/c'").refusal
+
+
+def test_a_missed_clock_writes_nothing_and_names_one_that_passes(cli, routed_already, tmp_path):
+    result = cli("bitstream --board zybo-z7-10 --clock 200")
+    advised = float(re.search(r"--clock ([\d.]+);", result.err)[1])
+    assert advised == pytest.approx(record(SMALL)["clock_mhz"], abs=0.1)
+    assert (result.status, list(tmp_path.iterdir())) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("--board pynq-z3", "unknown board"),
+        ("--board pynq-z2 --clock 80", "76.92 or 83.33"),
+        ("--board pynq-z2 --seed -1", "the seed must be"),
+        ("--board pynq-z2 --output /dev/null/x", "/dev/null"),
+        ("--list --clock 100", "needs --board"),
+        ("--check absent.bit", "absent.bit"),
+        (f"--check {SMALL.with_suffix('.bin')}", "not a complete .bit"),
+    ],
+)
+def test_a_mistake_is_refused_at_once(cli, line, cause):
+    result = cli(f"bitstream {line}")
+    assert (result.status, result.out) == (1, "")
+    assert cause in result.err
