@@ -13,11 +13,14 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from frodo_zynq import InputError, boards
 
-# One clock for every design, since most have never been routed.
-CLOCK_MHZ = boards.clock_mhz(None)
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
 
 _OURS, _THEIRS = "#0072B2", "#D55E00"
+_MEASURES = {
+    "whole": ("the whole KEM in the fabric: simulated, Yosys's LUTs", _OURS),
+    "estimated": ("with the CPU's share: the high estimate", "white"),
+    "fabric": ("without the CPU's share, which sweep --host a9 adds", "grey"),
+}
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,8 @@ class Design:
     product_cycles: int
     part: str
     budget_lut: int | None  # what the accelerator may use of that part
-
-    @property
-    def ms(self) -> float:
-        return self.cycles / CLOCK_MHZ / 1000
+    ms: float = 0  # of the slowest operation
+    measure: str = "fabric"  # a key of _MEASURES
 
     @property
     def is_frodokem(self) -> bool:
@@ -53,7 +54,14 @@ def _design(point: dict[str, Any]) -> Design:
     cycles = max(operation["fabric_cycles"] for operation in point["operations"].values())
     copied = ("fabric", "lut", "dsp", "bram36", "product_cycles", "part", "budget_lut")
     generator = point["settings"]["generator"]
-    return Design(cycles=cycles, generator=generator, **{name: point[name] for name in copied})
+    # A sweep that was saved by release 1.0.0 has no clock.
+    ms = cycles / point.get("clock_mhz", boards.clock_mhz(None)) / 1000
+    measure = "whole" if point["offload"] == "kem" else "fabric"
+    if all("estimated_latency_ms" in operation for operation in point["operations"].values()):
+        ms = max(operation["estimated_latency_ms"][1] for operation in point["operations"].values())
+        measure = "estimated"
+    rest = {name: point[name] for name in copied}
+    return Design(cycles=cycles, generator=generator, ms=ms, measure=measure, **rest)
 
 
 def fastest(designs: Sequence[Design], lut: int, dsp: int | None = None) -> Design | None:
@@ -61,7 +69,7 @@ def fastest(designs: Sequence[Design], lut: int, dsp: int | None = None) -> Desi
     fitting = [
         d for d in designs if d.is_frodokem and d.lut <= lut and (dsp is None or d.dsp <= dsp)
     ]
-    return min(fitting, key=lambda design: (design.cycles, design.lut), default=None)
+    return min(fitting, key=lambda design: (design.ms, design.cycles, design.lut), default=None)
 
 
 def pareto_front(designs: Sequence[Design]) -> list[Design]:
@@ -95,9 +103,10 @@ def plot(designs: Sequence[Design]) -> Figure:
         axes.annotate(text, (lut, ms), textcoords="offset points", fontsize=8, color=colour, **side)
 
     axes.step([d.lut for d in front], [d.ms for d in front], where="post", color=_OURS, lw=1)
-    measures = f"simulated fabric time at {CLOCK_MHZ:g} MHz, Yosys LUTs"
-    legend = f"frodo-zynq: {measures}; line: Pareto front"
-    axes.scatter([d.lut for d in ours], [d.ms for d in ours], color=_OURS, label=legend, zorder=3)
+    for measure, (legend, fill) in _MEASURES.items():
+        if points := [(d.lut, d.ms) for d in ours if d.measure == measure]:
+            style = {"color": fill, "edgecolors": _OURS, "label": f"frodo-zynq, {legend}"}
+            axes.scatter(*zip(*points, strict=True), zorder=3, **style)
     for design in ours:
         label(design.fabric, design.lut, design.ms, _OURS)
 

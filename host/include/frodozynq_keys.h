@@ -83,7 +83,7 @@ typedef struct fz_file {
     int error; /* out: the errno, if this file caused FZ_ERROR_FILE, and otherwise 0 */
 } fz_file;
 
-enum { FZ_MAX_FILES = 4 };
+enum { FZ_MAX_FILES = 8 };
 
 /* Writes all the files, or leaves all as they were. Pipes, devices and open descriptors such as
  * /dev/stdout are written to and never replaced; a pipe is waited for until a signal arrives. */

@@ -1,4 +1,5 @@
-/* Reads DER with the library's codec. OpenSSL's own decoders undo PEM and encryption before that. */
+/* Reads DER with the library's codec. OpenSSL's own decoders undo PEM and encryption before that.
+ */
 #ifndef PROVIDER_DECODER_H
 #define PROVIDER_DECODER_H
 

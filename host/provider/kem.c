@@ -104,12 +104,8 @@ static int decapsulate(void *operation, unsigned char *secret, size_t *secret_si
 }
 
 const OSSL_DISPATCH kem_functions[] = {
-    FUNCTION(KEM_NEWCTX, operation_new),
-    FUNCTION(KEM_DUPCTX, operation_copy),
-    FUNCTION(KEM_FREECTX, operation_free),
-    FUNCTION(KEM_ENCAPSULATE_INIT, operation_init),
-    FUNCTION(KEM_ENCAPSULATE, encapsulate),
-    FUNCTION(KEM_DECAPSULATE_INIT, operation_init),
-    FUNCTION(KEM_DECAPSULATE, decapsulate),
-    {0},
+    FUNCTION(KEM_NEWCTX, operation_new),    FUNCTION(KEM_DUPCTX, operation_copy),
+    FUNCTION(KEM_FREECTX, operation_free),  FUNCTION(KEM_ENCAPSULATE_INIT, operation_init),
+    FUNCTION(KEM_ENCAPSULATE, encapsulate), FUNCTION(KEM_DECAPSULATE_INIT, operation_init),
+    FUNCTION(KEM_DECAPSULATE, decapsulate), {0},
 };

@@ -123,7 +123,8 @@ static bool set_checked_secret_key(struct key *key, const uint8_t *sk) {
 }
 
 static bool set_secret_key(struct key *key, const void *sk, size_t size) {
-    return secret_can_travel(key) && backend_check_secret_key(key->provider, key->group, sk, size) &&
+    return secret_can_travel(key) &&
+           backend_check_secret_key(key->provider, key->group, sk, size) &&
            set_checked_secret_key(key, sk);
 }
 
@@ -309,9 +310,9 @@ static void *generate(void *object, UNUSED OSSL_CALLBACK *progress, UNUSED void 
     static const OSSL_DISPATCH name##_functions[] = {                                              \
         FUNCTION(KEYMGMT_NEW, key_new_##name),                                                     \
         FUNCTION(KEYMGMT_FREE, key_free),                                                          \
-        FUNCTION(KEYMGMT_DUP, key_copy), \
-        FUNCTION(KEYMGMT_LOAD, key_load), \
-        FUNCTION(KEYMGMT_VALIDATE, key_validate), \
+        FUNCTION(KEYMGMT_DUP, key_copy),                                                           \
+        FUNCTION(KEYMGMT_LOAD, key_load),                                                          \
+        FUNCTION(KEYMGMT_VALIDATE, key_validate),                                                  \
         FUNCTION(KEYMGMT_HAS, key_has),                                                            \
         FUNCTION(KEYMGMT_MATCH, key_match),                                                        \
         FUNCTION(KEYMGMT_IMPORT, key_import),                                                      \

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from frodo_zynq import _native, fabrics, kat
+from frodo_zynq import _native, boards, fabrics, kat
 from frodo_zynq.algorithm import Algorithm
 from frodo_zynq.console import say
 from frodo_zynq.device import Device
@@ -15,7 +15,7 @@ from frodo_zynq.errors import FrodoError
 from frodo_zynq.kem import FrodoKEM
 from frodo_zynq.kernels import SECRET_ROWS, SEED_BYTES, Kernels
 from frodo_zynq_flow import cache, database, synth
-from frodo_zynq_sim import rtl
+from frodo_zynq_sim import a9, rtl
 
 Point = dict[str, Any]
 
@@ -30,13 +30,17 @@ OTHER_POINTS = (
 )
 
 
-def sweep(choices: Sequence[str], algorithm: Algorithm) -> list[Point]:
+def sweep(choices: Sequence[str], algorithm: Algorithm, host: str = "native") -> list[Point]:
     """Every step is cached, so an interrupted sweep resumes where it stopped."""
     resolved = [fabrics.resolve(choice) for choice in choices]  # refuses a bad one before any work
     points = []
     for number, (choice, fabric) in enumerate(zip(choices, resolved, strict=True), 1):
         say(f"[{number}/{len(choices)}] {choice}")
         simulated = _cached_simulation(fabric, algorithm)
+        simulated["clock_mhz"] = boards.clock_mhz(fabric.name)
+        if host == "a9" and simulated["offload"] != "kem":
+            for name, profile in a9.profile(algorithm.name, fabric).items():
+                simulated["operations"][name]["estimated_latency_ms"] = profile.latency_ms
         area = synth.report(fabric)
         part = synth.PARTS.get(database.device_of(fabric.part))
         naming = {"fabric": choice, "settings": fabric.settings}

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 from frodo_zynq import Device, FrodoKEM, SoftwareFallbackWarning, fabrics
 from frodo_zynq_flow import tools
+from frodo_zynq_flow.lower import kernel_verilog
 from tests.model import ALGORITHMS
 
 SMALL = "--alg FrodoKEM-640-SHAKE"
@@ -183,3 +185,13 @@ def test_profile_on_the_cortex_a9(cli):
             [low, high]
         )
         assert parts["fabric"] == [operation["fabric_cycles"] / document["clock_mhz"] / 1000] * 2
+
+
+def test_kat_runs_a_folder_of_verilog(cli, tmp_path):
+    assert "has no Verilog module frodo_kernel" in cli("kat --verilog .").refusal
+    for module in re.finditer(
+        r"^module (\w+).*?^endmodule\n", kernel_verilog("tiny").read_text(), re.M | re.S
+    ):
+        (tmp_path / f"{module[1]}.v").write_text(module[0])
+    (verdict,) = cli("kat --verilog . --quick --alg FrodoKEM-640-SHAKE --json").json
+    assert (verdict["fabric"], verdict["passed"]) == ("tiny", True)

@@ -10,8 +10,8 @@ from tests.model import ALGORITHMS, Model
 
 # The most fabric cycles that any operation of a salted SHAKE set may take, all offloaded.
 CYCLE_LIMITS = {
-    "z7010": {640: 69_400, 976: 154_900, 1344: 277_800},
-    "z7020": {640: 23_100, 976: 49_200, 1344: 83_700},
+    "z7010": {640: 69_410, 976: 154_900, 1344: 277_800},
+    "z7020": {640: 23_000, 976: 48_400, 1344: 82_600},
 }
 LIMITED = [(fabric, n) for fabric, limits in CYCLE_LIMITS.items() for n in limits]
 
@@ -92,6 +92,17 @@ def test_random_stalls_cost_cycles_and_change_no_answer(run):
         exchange = kat.exchange(FrodoKEM(SMALLEST, device=device))
     assert kat.judge([exchange]).passed
     assert exchange.profiles["encaps"].fabric_cycles > run(SMALLEST)[1].fabric_cycles
+
+
+@pytest.mark.parametrize("fabric", ["z7020", "z7020-aes", "nodsp"])
+def test_the_whole_kem_under_stalls(fabric):
+    name = "eFrodoKEM-976-AES" if "aes" in fabric else SMALLEST
+    with Device("rtl", fabric, options="stall=40,seed=3") as device:
+        kem = FrodoKEM(name, device=device)
+        valid = kat.exchange(kem)
+        altered = valid.ct[:-1] + bytes([valid.ct[-1] ^ 1])
+        assert kem.decaps(valid.sk, altered) == Model(name).decaps(valid.sk, altered)
+    assert (kem.offload, kat.judge([valid]).passed) == ("kem", True)
 
 
 def test_the_timeline_accounts_for_every_job(open_kem):

@@ -26,7 +26,11 @@ def seeds():
             (0, "CERTIFICATE", der.certificate(public)),
             (SECRET, "PRIVATE KEY", der.private_key_info(OID, sk)),
             (SECRET, "PRIVATE KEY", der.private_key_info(OID, sk, attached, version=der.VERSION_2)),
-            (SECRET, "ENCRYPTED PRIVATE KEY", der.sequence(der.identifier("1.2.3"), der.octets(sk))),
+            (
+                SECRET,
+                "ENCRYPTED PRIVATE KEY",
+                der.sequence(der.identifier("1.2.3"), der.octets(sk)),
+            ),
         ]:
             text = der.pem(label, data)
             for file in (data, data.hex().encode(), text.encode(), text.encode("utf-16")):

@@ -148,7 +148,9 @@ def run_recipe(name, folder, *options, **variables):
 
     def task(name, default):
         own = re.search(rf"^do_{name}\(\) {{\n(.*?)^}}", text, re.MULTILINE | re.DOTALL)
-        tools.run(["sh", "-ec", own[1] if own else default], env={k: str(places[k]) for k in places})
+        tools.run(
+            ["sh", "-ec", own[1] if own else default], env={k: str(places[k]) for k in places}
+        )
 
     places["B"].mkdir()
     if "inherit cmake" in text:

@@ -392,7 +392,10 @@ def replace_in(path, old, new):
         (lambda bit, hwh: bit.write_bytes(b""), r"not a complete \.bit"),
         (lambda bit, hwh: bit.write_bytes(bit.read_bytes()[:-4]), r"not a complete \.bit"),
         (lambda bit, hwh: hwh.write_bytes(hwh.read_bytes()[:999]), r"not a complete \.hwh"),
-        (lambda bit, hwh: replace_in(bit, b"stand-in\n", b"\xff" * 9), "not a bitstream for an XC7Z"),
+        (
+            lambda bit, hwh: replace_in(bit, b"stand-in\n", b"\xff" * 9),
+            "not a bitstream for an XC7Z",
+        ),
         (lambda bit, hwh: replace_in(hwh, b'"26"', b'"14"'), "c_sg_length_width = 14"),
         (lambda bit, hwh: replace_in(hwh, b"frodo_kernel", b"sobel"), "not a frodo-zynq overlay"),
         (lambda bit, hwh: bit.with_suffix(".xsa").touch(), r"rename .*frodo\.xsa"),

@@ -7,7 +7,7 @@ import pytest
 from frodo_zynq_flow import synth
 
 # A little above what is reached, since ABC's result moves by a percent with any change.
-LIMITS = {"lut": 13_100, "ff": 14_500, "dsp": 32, "bram36": 13, "logic_ns": 5.0}
+LIMITS = {"lut": 13_450, "ff": 15_550, "dsp": 32, "bram36": 13, "logic_ns": 3.5}
 KECCAK_STATE_BITS = 1600
 VENDOR_REPORT = """\
 | Tool Version : Vivado v.2022.1

@@ -108,8 +108,8 @@ static void check_contract(const char *name) {
     size = sizeof raw;
     const int is_hybrid = strchr(name, '_') != NULL;
     CHECK(EVP_PKEY_get_raw_private_key(pair, raw, &size) == !is_hybrid);
-    EVP_PKEY *copy =
-        is_hybrid ? EVP_PKEY_dup(pair) : EVP_PKEY_new_raw_private_key_ex(NULL, name, NULL, raw, size);
+    EVP_PKEY *copy = is_hybrid ? EVP_PKEY_dup(pair)
+                               : EVP_PKEY_new_raw_private_key_ex(NULL, name, NULL, raw, size);
 
     EVP_PKEY_CTX *context = start(copy, EVP_PKEY_decapsulate_init);
     EVP_PKEY_CTX *second = EVP_PKEY_CTX_dup(context);

@@ -73,7 +73,9 @@ def newer_openssl(series):
     package = {"3.5": "openssl=3.5.9", "4.0": "openssl=4.0.1"}[series]
     command = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", package]
     notice = f"Installing {package} from conda-forge into the cache"
-    folder = cache.build("conda", [package], lambda f: tools.run([*command, "-p", f / "env"]), notice)
+    folder = cache.build(
+        "conda", [package], lambda f: tools.run([*command, "-p", f / "env"]), notice
+    )
     return folder / "env"
 
 

@@ -27,7 +27,9 @@ def model_keys(algorithm):
 def test_openssl_lists_the_kems_and_the_backend(site):
     listing = ["openssl", "list", "-kem-algorithms", "-providers", "-verbose"]
     output = run(listing, site.environment())
-    assert sorted(re.findall(r"\b(\w*frodo\d\w+).* @ frodozynq", output)) == sorted(map(str, GROUPS))
+    assert sorted(re.findall(r"\b(\w*frodo\d\w+).* @ frodozynq", output)) == sorted(
+        map(str, GROUPS)
+    )
     assert "build info: backend cpu\n" in output
 
 

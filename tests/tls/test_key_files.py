@@ -116,7 +116,10 @@ def test_all_builds_without_warnings_on_openssl_4(tmp_path):
     prefix = newer_openssl("4.0")
     folder = build(f"-DOPENSSL_ROOT_DIR={prefix}", "-DFZ_METER=ON", "-DCMAKE_BUILD_TYPE=None")
     assert b"libssl.so.4" in (folder / "bin/frodo-meter").read_bytes()
-    settings = {"OPENSSL_CONF": ROOT / "host/provider/openssl.cnf", "OPENSSL_MODULES": folder / "lib"}
+    settings = {
+        "OPENSSL_CONF": ROOT / "host/provider/openssl.cnf",
+        "OPENSSL_MODULES": folder / "lib",
+    }
     command = [prefix / "bin/openssl", "genpkey", "-algorithm", NAME]
     result = attempt(command, {name: str(path) for name, path in settings.items()})
     assert result.stdout.startswith("-----BEGIN PRIVATE KEY-----\n"), result.stderr
