@@ -3,7 +3,7 @@ SLOW_SUITES += fabrics
 
 .PHONY: save-sweep
 save-sweep: $(VENV) ## Sweep the design space, for the fourth notebook and the README's plot
-	@$(INSTALL) --requirements notebooks
+	@$(INSTALL) --requirements notebooks plot
 	mkdir -p build
 	$(BIN)/frodo-zynq sweep --host a9 --json > build/sweep.json
 	mv build/sweep.json notebooks/sweep.json

@@ -1,5 +1,6 @@
 SUITES += tools kem cli keys install
 cli_APT := $(SIMULATION_APT)
+cli_REQUIREMENTS := plot
 CHECK_TESTS += tests/tools tests/kem/test_binding.py tests/keys/test_formats.py
 keys_APT := clang-19 libclang-rt-19-dev
 

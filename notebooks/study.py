@@ -1,135 +1,82 @@
-"""The measurements, tables and plots of the partition notebook."""
+"""The measurements, tables and plots of the first two notebooks."""
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from IPython.display import Markdown
-from matplotlib.ticker import FuncFormatter
+from numpy.typing import NDArray
 
-from frodo_zynq import Event, InputError, kat
-from frodo_zynq.kat import OPERATIONS
+from frodo_zynq import Event, chart, measurement, partitions
+from frodo_zynq.measurement import Document
 from frodo_zynq.overlay import FrodoOverlay
 
 ALGORITHM = "FrodoKEM-640-SHAKE"
 COSTA = json.loads(Path(__file__).with_name("costa.json").read_text(encoding="utf-8"))
 ROUTINES = {"as": "AS", "sa": "S'A", "shake": "SHAKE"}
 
-COMPUTE, TRANSFER, HOST, PUBLISHED = "#0072B2", "#E69F00", "#009E73", "#555555"
-_EVERYTHING = ("shake,as,sa,gen,sample", "kem")
-_FIELDS = ("compute_cycles", "transfer_cycles", "bytes_to_fabric", "bytes_from_fabric", "jobs")
+
+def measure(overlay: FrodoOverlay, offloads: Sequence[str] = ()) -> list[Document]:
+    """By default every partition. The simulated board has no processor, so that is estimated."""
+    device = overlay.accelerator
+    documents = []
+    for offload in offloads or partitions.available(device, ALGORITHM):
+        documents.append(partitions.measure(device, ALGORITHM, offload))
+        if overlay.simulated:
+            measurement.add_estimate(documents[-1], overlay.info.fabric)
+    return documents
 
 
-@dataclass
-class Result:
-    """One exchange. `operations` is as in `frodo-zynq profile --json`."""
-
-    algorithm: str
-    offload: str
-    simulated: bool
-    operations: dict[str, dict[str, Any]]
-    timelines: dict[str, Sequence[Event]] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return "all" if self.offload in _EVERYTHING else self.offload
-
-    def total(self, *fields: str) -> int:
-        return sum(counts[name] for counts in self.operations.values() for name in fields)
-
-    def latency_ms(self, operation: str) -> Sequence[float] | None:
-        """A range. This machine's time says nothing of a board's, so a simulation has none."""
-        counts = self.operations[operation]
-        if self.simulated:
-            estimate: Sequence[float] | None = counts.get("estimated_latency_ms")
-            return estimate
-        return [(counts["host_ns"] + counts["device_ns"]) / 1e6] * 2
+def method(documents: Sequence[Document]) -> str:
+    measured = f"Each time is the median of {measurement.RUNS} runs, after one to warm up."
+    return str(documents[0].get("assumptions", measured))
 
 
-def measure(overlay: FrodoOverlay, offload: str) -> Result:
-    """Runs the first official test case, and checks its answer."""
-    with overlay.kem(ALGORITHM, offload, timeline=True) as kem:
-        exchange = kat.exchange(kem)
-    if not kat.judge([exchange]).passed:
-        raise AssertionError(f"offload {offload} did not give the official answer")
-    operations = {name: profile.as_dict() for name, profile in exchange.profiles.items()}
-    timelines = {name: profile.timeline for name, profile in exchange.profiles.items()}
-    return Result(ALGORITHM, kem.offload, overlay.simulated, operations, dict(timelines))
+def plot_matrices(matrices: Mapping[str, NDArray[np.int_]]) -> None:
+    """The thin ones are drawn wider than they are."""
+    ratios = [1 if matrix.shape[1] < 64 else 9 for matrix in matrices.values()]
+    options = {"figsize": (8, 4), "layout": "constrained", "gridspec_kw": {"width_ratios": ratios}}
+    _, panels = plt.subplots(1, len(matrices), **options)
+    for panel, (title, matrix) in zip(panels, matrices.items(), strict=True):
+        colours = "RdBu" if matrix.min() < 0 else "Greys"
+        panel.imshow(matrix[::8, :: max(1, matrix.shape[1] // 80)], cmap=colours, aspect="auto")
+        panel.set(title=title, xticks=[], yticks=[], xlabel="{} x {}".format(*matrix.shape))
+    plt.show()
 
 
-def estimate_latency(results: Sequence[Result], fabric: str | None) -> str:
-    """Counts a Cortex-A9's instructions for each result, and returns the estimate's assumptions."""
-    from frodo_zynq_sim import a9
-
-    for result in results:
-        for name, host in a9.profile(result.algorithm, fabric, result.offload).items():
-            result.operations[name]["estimated_latency_ms"] = host.latency_ms
-    return a9.ASSUMPTIONS
-
-
-def load(path: str | Path) -> list[Result]:
-    """Reads one profile or a list of them, from `frodo-zynq profile --json` or the C tool."""
-    try:
-        documents = json.loads(Path(path).read_bytes())
-        results = [
-            Result(d["algorithm"], d["offload"], d["simulated"], d["operations"])
-            for d in (documents if isinstance(documents, list) else [documents])
-        ]
-        if not results or not all(
-            r.operations[name][key] >= 0 for r in results for name in OPERATIONS for key in _FIELDS
-        ):
-            raise ValueError("it has no counts")
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is not a profile: {error!r}") from None
-    return results
+def plot_speed(documents: Sequence[Document]) -> None:
+    rows = partitions.rows(documents)
+    _, axes = plt.subplots(figsize=(9, 2), layout="constrained")
+    for place, (row, colour) in enumerate(zip(rows, (chart.CPU, chart.FABRIC), strict=True)):
+        totals = [times.total for times in row.times]
+        ends = row.spread or totals
+        axes.barh(place, totals[0], color=colour)
+        axes.plot(ends, [place] * len(ends), "|-", color="black", linewidth=0.8)
+        axes.text(max(ends), place, f"  {partitions.span(totals, ' ms')}", va="center")
+    axes.set_yticks([0, 1], ["the CPU alone", "with the fabric"])
+    axes.set(xlabel="ms for keygen, encaps and decaps", title=partitions.caption(documents))
+    axes.set_xlim(0, axes.get_xlim()[1] * 1.15)
+    axes.invert_yaxis()
+    plt.show()
 
 
-def plot_cycles(results: Sequence[Result]) -> None:
-    figure, panels = _panels(results)
-    for operation, panel in zip(OPERATIONS, panels, strict=True):
-        compute, transfer = (
-            [r.operations[operation][name] / 1000 for r in results]
-            for name in ("compute_cycles", "transfer_cycles")
-        )
-        rows = range(len(results))
-        panel.barh(rows, compute, color=COMPUTE, label="compute")
-        bars = panel.barh(rows, transfer, left=compute, color=TRANSFER, label="transfer")
-        totals = [f"{a + b:,.0f}" if a + b else "" for a, b in zip(compute, transfer, strict=True)]
-        panel.bar_label(bars, totals, padding=3, fontsize=8)
-        panel.set_xlabel("thousand fabric cycles")
-    panels[0].set_xlim(0, panels[0].get_xlim()[1] * 1.1)
-    _finish(figure, panels[0], f"Cycles in the fabric, without the host's share ({_on(results)})")
+def plot_partitions(documents: Sequence[Document]) -> None:
+    chart.draw(plt.figure(layout="constrained"), documents)
+    plt.show()
 
 
-def plot_latency(results: Sequence[Result]) -> None:
-    figure, panels = _panels(results)
-    kind = "estimated" if _is_simulated(results) else "measured"
-    label = f"ours, {kind}"
-    for operation, panel in zip(OPERATIONS, panels, strict=True):
-        for row, result in enumerate(results):
-            if ours := result.latency_ms(operation):
-                panel.plot(ours, [row, row], "|-", color=HOST, ms=10, mew=2, label=label)
-            if theirs := _table_3(result):
-                panel.plot(theirs[operation], row, "o", color=PUBLISHED, label="Costa, measured")
-        panel.set(xscale="log", xlabel="ms, end to end")
-        panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        panel.grid(alpha=0.3)
-    _finish(figure, panels[0], f"Latency on a Zynq-7000 (ours is {kind})")
-
-
-def plot_timeline(results: Sequence[Result], operation: str, clock_mhz: float) -> None:
+def plot_timeline(overlay: FrodoOverlay, offloads: Sequence[str], operation: str) -> None:
     """A bar for each job. The counters give its share of transfer, but not where that falls."""
-    figure, _ = plt.subplots(
-        len(results), figsize=(10, 1.2 + 1.4 * len(results)), sharex=True, layout="constrained"
-    )
-    simulated = _is_simulated(results)
-    for result, panel in zip(results, figure.axes, strict=True):
+    size = (10, 1.2 + 1.4 * len(offloads))
+    figure, _ = plt.subplots(len(offloads), figsize=size, sharex=True, layout="constrained")
+    simulated = overlay.simulated
+    for offload, panel in zip(offloads, figure.axes, strict=True):
+        events = _timelines(overlay, offload)[operation]
         rows: dict[str, int] = {}
         cycles = 0
-        for event in result.timelines[operation]:
+        for event in events:
             if simulated and not event.is_job:
                 continue
             start = cycles / 1000 if simulated else event.start_ns / 1e6
@@ -137,65 +84,49 @@ def plot_timeline(results: Sequence[Result], operation: str, clock_mhz: float) -
             cycles += event.fabric_cycles
             row = rows.setdefault(f"job: {event.name}" if event.is_job else event.name, len(rows))
             if not event.is_job:
-                panel.barh(row, length, left=start, color=HOST, label="step on the host")
+                panel.barh(row, length, left=start, color=chart.CPU, label="step on the host")
                 continue
-            compute = event.compute_cycles / 1000 / (1 if simulated else clock_mhz)
-            panel.barh(row, compute, left=start, color=COMPUTE, label="compute")
-            panel.barh(
-                row, length - compute, left=start + compute, color=TRANSFER, label="transfer"
-            )
+            compute = event.compute_cycles / 1000 / (1 if simulated else overlay.clock_mhz)
+            rest = length - compute
+            panel.barh(row, compute, left=start, color=chart.FABRIC, label="compute")
+            panel.barh(row, rest, left=start + compute, color=chart.TRANSFER, label="transfer")
         panel.set_yticks(range(len(rows)), list(rows))
-        panel.set_title(f"{result.name}: {result.operations[operation]['jobs']} jobs", loc="left")
+        panel.set_title(f"{offload}, jobs: {sum(event.is_job for event in events)}", loc="left")
         panel.invert_yaxis()
-    panel.set_xlabel("thousand fabric cycles, jobs end to end" if simulated else "ms")
-    _finish(figure, panel, f"One {operation} ({_on(results)})")
+    handles, labels = panel.get_legend_handles_labels()
+    unique = dict(zip(labels, handles, strict=True))
+    panel.legend(unique.values(), unique, loc="lower right")
+    panel.set_xlabel("thousand fabric cycles, jobs end to end" if simulated else "ms, in one run")
+    figure.suptitle(f"One {operation} of {ALGORITHM}, {'simulated' if simulated else 'measured'}")
+    plt.show()
 
 
-def partition_table(results: Sequence[Result]) -> Markdown:
-    """An exchange in each partition, beside the totals of Costa's Table 3."""
-    kind = "estimated" if _is_simulated(results) else "measured"
-    header = [
-        "offload",
-        "jobs",
-        "kB moved",
-        "fabric cycles",
-        "transfer",
-        f"ms, {kind}",
-        "Costa, ms",
-    ]
-    rows = []
-    for result in results:
-        cycles = result.total("compute_cycles", "transfer_cycles")
-        ranges = [ms for name in OPERATIONS if (ms := result.latency_ms(name))]
-        ends = dict.fromkeys(f"{sum(end):.1f}" for end in zip(*ranges, strict=True))
-        theirs = _table_3(result)
-        rows.append(
-            [
-                result.name,
-                f"{result.total('jobs'):,}",
-                f"{result.total('bytes_to_fabric', 'bytes_from_fabric') / 1000:,.0f}",
-                f"{cycles:,}",
-                f"{result.total('transfer_cycles') / cycles:.0%}" if cycles else "",
-                " to ".join(ends),
-                f"{sum(theirs.values()):,.0f}" if theirs else "",
-            ]
-        )
-    return _table(header, rows)
+def cycle_table(documents: Sequence[Document]) -> Markdown:
+    return _markdown(partitions.cycle_table(partitions.rows(documents)))
 
 
-def routine_table(result: Result, clock_mhz: float) -> Markdown:
+def time_table(documents: Sequence[Document]) -> Markdown:
+    """Beside the totals of Costa's Table 3."""
+    rows = partitions.rows(documents)
+    header, *body = partitions.time_table(rows)
+    table = [[f"ms, {rows[0].kind}", *header[1:], "Costa, measured"]]
+    for document, line in zip(documents, body, strict=True):
+        theirs = document["algorithm"] == ALGORITHM and COSTA["table_3"].get(document["offload"])
+        table.append([*line, round(sum(theirs.values())) if theirs else ""])
+    return _markdown(table)
+
+
+def routine_table(overlay: FrodoOverlay) -> Markdown:
     """The jobs of Costa's full partition by routine, beside his Tables 4 and 5."""
-    jobs = [event for events in result.timelines.values() for event in events if event.is_job]
-    header = [
-        *("routine", "Costa: software", "with hardware", "of which offloaded", "computing"),
-        *("ours: in the fabric", "computing"),
-    ]
-    rows = []
+    timelines = _timelines(overlay, partitions.COSTA[-1]).values()
+    jobs = [event for events in timelines for event in events if event.is_job]
+    header = ["routine", "Costa: software", "with hardware", "of which offloaded", "computing"]
+    rows = [[*header, "ours: in the fabric", "computing"]]
     for key, name in ROUTINES.items():
         four, five = COSTA["table_4"][key], COSTA["table_5"][key]
         own = [job for job in jobs if key in job.name.split("+")]
-        ms = sum(job.fabric_cycles for job in own) / clock_mhz / 1000
-        computing = sum(job.compute_cycles for job in own) / clock_mhz / 1000
+        ms = sum(job.fabric_cycles for job in own) / overlay.clock_mhz / 1000
+        computing = sum(job.compute_cycles for job in own) / overlay.clock_mhz / 1000
         theirs = (four["software"], four["hardware"], five["execution"])
         rows.append(
             [
@@ -206,46 +137,16 @@ def routine_table(result: Result, clock_mhz: float) -> Markdown:
                 f"{computing:.2f} ({computing / ms:.0%})",
             ]
         )
-    return _table(header, rows)
+    return _markdown(rows)
 
 
-def _table_3(result: Result) -> Mapping[str, float] | None:
-    return COSTA["table_3"].get(result.offload) if result.algorithm.endswith("640-SHAKE") else None
+def _timelines(overlay: FrodoOverlay, offload: str) -> dict[str, Sequence[Event]]:
+    with overlay.kem(ALGORITHM, offload, timeline=True) as kem:
+        profiles = measurement.checked_exchange(kem).profiles
+    return {name: profile.timeline for name, profile in profiles.items()}
 
 
-def _is_simulated(results: Sequence[Result]) -> bool:
-    return any(result.simulated for result in results)
-
-
-def _on(results: Sequence[Result]) -> str:
-    names = ", ".join(dict.fromkeys(result.algorithm for result in results))
-    return f"{names}, {'simulated' if _is_simulated(results) else 'measured'}"
-
-
-def _panels(results: Sequence[Result]) -> tuple[Any, Any]:
-    size = (10, 1.7 + 0.28 * len(results))
-    figure, panels = plt.subplots(
-        1, 3, figsize=size, sharex=True, sharey=True, layout="constrained"
-    )
-    for operation, panel in zip(OPERATIONS, panels, strict=True):
-        panel.set_title(operation)
-    panels[0].set_yticks(range(len(results)), [result.name for result in results])
-    panels[0].set_ylim(len(results) - 0.4, -0.6)
-    return figure, panels
-
-
-def _finish(figure: Any, panel: Any, title: str) -> None:
-    handles, labels = panel.get_legend_handles_labels()
-    unique = dict(zip(labels, handles, strict=True))
-    # Below the panels, by hand: PYNQ's images have a Matplotlib that cannot make room for it.
-    figure.legend(
-        unique.values(), unique, loc="upper center", bbox_to_anchor=(0.5, 0), ncol=3, frameon=False
-    )
-    figure.suptitle(title)
-    plt.show()
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Markdown:
+def _markdown(table: Sequence[Sequence[object]]) -> Markdown:
+    header, *rows = ([f"{c:,}" if isinstance(c, int) else str(c) for c in row] for row in table)
     rule = [":--", *["--:"] * (len(header) - 1)]
-    lines = (f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-    return Markdown("\n".join(lines))
+    return Markdown("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))

@@ -20,7 +20,7 @@ _WRITE_IDCODE = bytes.fromhex("30018001")
 
 
 def parse(fasm: str) -> Features:
-    features = defaultdict(set)
+    features: Features = defaultdict(set)
     for line in fasm.splitlines():
         tile, _, name = line.partition(".")
         if vector := _VECTOR.fullmatch(name):

@@ -23,12 +23,12 @@ install(PROGRAMS $<TARGET_FILE:frodozynq> RENAME libfrodozynq.so
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/native/lib/
   DESTINATION frodo_zynq/lib COMPONENT wheel FILES_MATCHING PATTERN "libfrodozynq-*.so")
 
-# The sources that are built on demand, laid out as in the repository.
+# The notebooks, the bitstreams and the sources that are built on demand, laid out as in the repository.
 set(destination frodo_zynq/source)
 install(FILES ${root}/CMakeLists.txt ${root}/build.tcl
   DESTINATION ${destination} COMPONENT wheel)
 install(FILES ${root}/driver/frodo_uapi.h DESTINATION ${destination}/driver COMPONENT wheel)
-foreach(folder flow hls host overlay requirements sim)
+foreach(folder flow hls host notebooks overlay requirements sim)
   install(DIRECTORY ${root}/${folder} DESTINATION ${destination} COMPONENT wheel
-    REGEX "/(host/(examples|provider|python)|frodo_zynq_(flow|sim)|sim/qemu|__pycache__)$" EXCLUDE)
+    REGEX "/(host/(examples|provider|python)|frodo_zynq_(flow|sim)|sim/qemu|__pycache__|[.]ipynb_checkpoints)$" EXCLUDE)
 endforeach()

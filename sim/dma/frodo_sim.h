@@ -36,7 +36,10 @@ enum { FZ_SIM_IRQ_MM2S = 1, FZ_SIM_IRQ_S2MM = 2 };
  *   length_bits=N  the width of the length registers (8 to 26; default 26)
  *   slow_halt=1    clearing Run halts a busy channel only when its transfer ends
  *   random_state=1 start the RTL's registers and memories from random values
- *   trace=FILE     write a VCD waveform; needs a module that was built for tracing
+ *   read_gap=N     idle cycles after each burst from memory (up to 1000; default 1)
+ *   write_gap=N    and after each burst to memory (default 5)
+ *   trace=FILE     write a waveform; needs a module that was built for tracing
+ *   trace_from=N, trace_to=N, trace_khz=N   only these cycles of it, and the clock that it shows
  *   fault=F        as fz_sim_inject; may be repeated
  * Returns NULL after writing the reason to `error`. */
 FZ_SIM_API fz_sim *fz_sim_open(const struct fz_sim_memory *memory, const char *options, char *error,

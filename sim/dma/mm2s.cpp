@@ -5,9 +5,8 @@
 namespace frodo_sim {
 namespace {
 
-// docs/experiments.md gives the sources of these assumptions.
+// docs/experiments.md gives the source of this assumption.
 constexpr unsigned START_CYCLES = 40;
-constexpr unsigned READ_GAP_CYCLES = 1;
 
 } // namespace
 
@@ -37,7 +36,7 @@ void Mm2s::clock(const Stream &request) {
     if (transfer_.on_stream >= transfer_.length)
         complete(transfer_.length);
     else if (transfer_.on_stream == transfer_.in_memory)
-        delay_ = READ_GAP_CYCLES;
+        delay_ = gap_;
 }
 
 void Mm2s::offer_beat() {

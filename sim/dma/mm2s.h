@@ -10,7 +10,7 @@ namespace frodo_sim {
 class Mm2s final : public Channel {
   public:
     Mm2s(const fz_sim_memory &memory, const Options &options)
-        : Channel(memory, options, Direction::MM2S) {}
+        : Channel(memory, options, Direction::MM2S), gap_(options.read_gap) {}
 
     void drive(Stream &request);
     void clock(const Stream &request);
@@ -24,6 +24,7 @@ class Mm2s final : public Channel {
     bool read_burst();
     void offer_beat();
 
+    unsigned gap_;
     unsigned delay_ = 0;
     std::array<uint8_t, BURST_BYTES> burst_{};
     uint32_t burst_start_ = 0;

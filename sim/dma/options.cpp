@@ -10,6 +10,9 @@ namespace {
 using std::string;
 using std::string_view;
 
+constexpr uint64_t MAX_GAP = 1000;
+constexpr uint64_t MAX_KHZ = 500000; // The waveform counts nanoseconds, and has both edges.
+
 constexpr std::pair<string_view, Fault::Kind> FAULT_NAMES[] = {
     {"internal_error", Fault::INTERNAL_ERROR},
     {"slave_error", Fault::SLAVE_ERROR},
@@ -77,14 +80,24 @@ Options parse_options(string_view text) {
             options.slow_halt = number(name, value, 0, 1) != 0;
         else if (name == "random_state")
             options.random_state = number(name, value, 0, 1) != 0;
+        else if (name == "read_gap")
+            options.read_gap = static_cast<unsigned>(number(name, value, 0, MAX_GAP));
+        else if (name == "write_gap")
+            options.write_gap = static_cast<unsigned>(number(name, value, 0, MAX_GAP));
         else if (name == "trace")
             options.trace = value;
+        else if (name == "trace_from")
+            options.trace_from = number(name, value);
+        else if (name == "trace_to")
+            options.trace_to = number(name, value);
+        else if (name == "trace_khz")
+            options.trace_khz = number(name, value, 1, MAX_KHZ);
         else if (name == "fault")
             options.faults.push_back(parse_fault(value));
         else if (!name.empty())
             throw std::invalid_argument("unknown simulation option '" + string(name) +
                                         "': choose from stall, seed, length_bits, slow_halt, "
-                                        "random_state, trace and fault");
+                                        "random_state, read_gap, write_gap, trace and fault");
     }
     return options;
 }

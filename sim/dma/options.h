@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "frodo_sim.h"
+
 namespace frodo_sim {
 
 enum class Direction { MM2S, S2MM };
@@ -34,7 +36,13 @@ struct Options {
     unsigned length_bits = 26;
     bool slow_halt = false;
     bool random_state = false;
+    // Idle cycles after each burst. docs/experiments.md gives the sources of these assumptions.
+    unsigned read_gap = 1;
+    unsigned write_gap = 5;
     std::string trace;
+    uint64_t trace_from = 0;
+    uint64_t trace_to = UINT64_MAX;
+    uint64_t trace_khz = 1000000 / FZ_SIM_NS_PER_CYCLE;
     std::vector<Fault> faults;
 };
 

@@ -6,7 +6,6 @@ namespace {
 // docs/experiments.md gives the sources of these assumptions.
 constexpr size_t FIFO_BEATS = 16;
 constexpr size_t UNARMED_BEATS = 4;
-constexpr unsigned WRITE_GAP_CYCLES = 5;
 constexpr unsigned COMPLETION_CYCLES = 60;
 
 } // namespace
@@ -72,7 +71,7 @@ void S2mm::write_burst() {
                       transfer_.on_stream - transfer_.in_memory) != 0)
         return fail(DECODE_ERROR);
     transfer_.in_memory = transfer_.on_stream;
-    delay_ = WRITE_GAP_CYCLES;
+    delay_ = gap_;
 }
 
 } // namespace frodo_sim

@@ -11,7 +11,7 @@ namespace frodo_sim {
 class S2mm final : public Channel {
   public:
     S2mm(const fz_sim_memory &memory, const Options &options)
-        : Channel(memory, options, Direction::S2MM) {}
+        : Channel(memory, options, Direction::S2MM), gap_(options.write_gap) {}
 
     void reset() override;
     void drive(Stream &reply);
@@ -26,6 +26,7 @@ class S2mm final : public Channel {
     void store_beat();
     void write_burst();
 
+    unsigned gap_;
     std::deque<Beat> fifo_;
     std::array<uint8_t, BURST_BYTES> burst_{};
     unsigned delay_ = 0;

@@ -6,8 +6,12 @@
 
 #include "simulation.h"
 #include "verilated.h"
-#if VM_TRACE
+#if VM_TRACE_FST
+#include "verilated_fst_c.h"
+using Waveform = VerilatedFstC;
+#elif VM_TRACE
 #include "verilated_vcd_c.h"
+using Waveform = VerilatedVcdC;
 #endif
 
 namespace frodo_sim {
@@ -15,7 +19,7 @@ namespace frodo_sim {
 template <typename Top>
 class VerilatedTop {
   public:
-    explicit VerilatedTop(const Options &options) {
+    explicit VerilatedTop(const Options &options) : options_(options) {
         // Verilator's seed and its notion of the current context are partly process-wide.
         static std::mutex construction;
         const std::lock_guard<std::mutex> guard(construction);
@@ -35,9 +39,10 @@ class VerilatedTop {
     void settle() {
         top_->eval();
 #if VM_TRACE
-        if (trace_.isOpen())
-            trace_.dump(context_->time());
-        context_->timeInc(FZ_SIM_NS_PER_CYCLE / 2);
+        const uint64_t cycle = edges_ / 2;
+        if (trace_.isOpen() && cycle >= options_.trace_from && cycle < options_.trace_to)
+            trace_.dump(edges_ * 500000 / options_.trace_khz);
+        edges_++;
 #endif
     }
 
@@ -48,6 +53,8 @@ class VerilatedTop {
     void open_trace(const std::string &path) {
 #if VM_TRACE
         top_->trace(&trace_, INT32_MAX);
+        trace_.set_time_unit("1ns");
+        trace_.set_time_resolution("1ns");
         trace_.open(path.c_str());
         if (!trace_.isOpen())
             throw std::invalid_argument("cannot write the waveform to " + path);
@@ -57,10 +64,12 @@ class VerilatedTop {
 #endif
     }
 
+    Options options_;
     std::unique_ptr<VerilatedContext> context_;
     std::unique_ptr<Top> top_;
 #if VM_TRACE
-    VerilatedVcdC trace_;
+    Waveform trace_;
+    uint64_t edges_ = 0;
 #endif
 };
 

@@ -1,4 +1,4 @@
-"""Compiles the DMA model or the processor's ports, and links that with a kernel into a backend module."""
+"""Compiles the DMA model or the processor's ports, and links that and a kernel into a module."""
 
 import platform
 from collections.abc import Sequence
@@ -30,11 +30,18 @@ def compile_together(sources: Sequence[Path], flags: tools.Command, output: Path
     return output
 
 
-def link_module(kernel_objects: Sequence[Path], output: Path, system: bool = False) -> None:
+def link_module(
+    kernel_objects: Sequence[Path],
+    output: Path,
+    system: bool = False,
+    libraries: Sequence[str] = (),
+) -> None:
     """With `system`, the objects hold the DMA too, and get the processor's ports in its place."""
     # Unloading would strand the handlers that a kernel registers for forks and thread exits.
     flags = ["-shared", "-Wl,-z,nodelete", "-Wl,-z,defs", f"-Wl,--version-script={DMA}/exports.map"]
-    tools.run([tools.cxx(), *_FLAGS, *flags, _model(system), *kernel_objects, "-o", output])
+    tools.run(
+        [tools.cxx(), *_FLAGS, *flags, _model(system), *kernel_objects, *libraries, "-o", output]
+    )
 
 
 def system_flags() -> list[str]:

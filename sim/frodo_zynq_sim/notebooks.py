@@ -11,9 +11,8 @@ from nbclient import NotebookClient
 from traitlets.config import Config
 
 from frodo_zynq.console import say
-from frodo_zynq.paths import ROOT
+from frodo_zynq.notebooks import FOLDER as FOLDER
 
-FOLDER = ROOT / "notebooks"
 _SCRIPT = "application/javascript"
 _DEADLINE_S = 3600
 _START_DEADLINE_S = 600

@@ -12,7 +12,7 @@ from pynq.buffer import PynqBuffer
 from pynq.metadata.runtime_metadata_parser import RuntimeMetadataParser
 from pynqmetadata.frontends import Metadata
 
-from frodo_zynq import bit_file, fabrics
+from frodo_zynq import bit_file, boards, fabrics, shipped
 from frodo_zynq.errors import DeviceError, InputError
 from frodo_zynq.overlay import metadata, ownership
 from frodo_zynq_flow import readback
@@ -20,8 +20,9 @@ from frodo_zynq_sim import circuit, rtl, stand_ins
 from frodo_zynq_sim.dma import DmaModel
 from frodo_zynq_sim.pynq_memory import Allocation, Memory
 
-# The processor's clock registers (UG585).
-_SLCR = range(0xF8000000, 0xF8001000)
+# The processor's clock registers, and those up to the HP ports' (UG585).
+_SLCR = 0xF8000000
+_PROCESSOR = range(_SLCR, 0xF800C000)
 _ARM_PLL, _DDR_PLL, _IO_PLL, _ARM_CLOCK = 0x100, 0x104, 0x108, 0x120
 _PLL_MULTIPLIER, _CLOCK_DIVISOR = 12, 8
 
@@ -35,6 +36,7 @@ PynqBuffer.device = None
 class SimulatedBoard(pynq.Device):  # type: ignore[misc]
     """Becomes PYNQ's active device. It takes the stand-ins' bitstreams, and decodes our real ones.
 
+    Unless told otherwise, it holds the fabric that the board `model` would.
     With `own_dma`, a stand-in has the Verilog of overlay/rtl in place of the model of AMD's DMA.
     `options` are the DMA model's. `system_root` stands for the board's file system: processes
     that share one contend as they would for one board.
@@ -44,6 +46,7 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
         self,
         options: str = "",
         *,
+        model: str = "pynq-z2",
         own_dma: bool = False,
         io_pll_mhz: float = 1000,
         system_root: Path | None = None,
@@ -58,14 +61,19 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
         self._dma_window = range(0)
         self._options, self._own_dma = options, own_dma
         self._io_pll_mhz = io_pll_mhz
-        self._slcr: dict[int, int] = {}
+        self._model = boards.find(model)
+        # The processor's own registers, by address.
+        self.processor: dict[int, int] = {}
 
         if system_root is None:
             self._temporary = tempfile.TemporaryDirectory(prefix="frodo-board-")
             weakref.finalize(self, self._temporary.cleanup)
         self.system_root = system_root or Path(self._temporary.name)
-        for name in (ownership.LOCK, ownership.FIRMWARE):
+        for name in (ownership.LOCK, ownership.FIRMWARE, shipped.SOC_ID):
             (self.system_root / name).parent.mkdir(parents=True, exist_ok=True)
+        for code, part in shipped.DEVICES.items():
+            if self._model.part.startswith(part):
+                (self.system_root / shipped.SOC_ID).write_text(f"{code:#x}\n")
 
         pynq.Device.active_device = self
         pynq.ps.CPU_ARCH = self.arch  # PYNQ 3.0.1 asks the processor and not the device.
@@ -73,7 +81,7 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
             del pynq.Clocks._real_instance
 
     def bitfile_for(self, fabric: fabrics.FabricLike | None) -> Path:
-        return stand_ins.bitfile(fabric)
+        return stand_ins.bitfile(fabric or self._model.fabric)
 
     def get_bitfile_metadata(self, bitfile_name: str, partial: bool = False) -> Any:
         parser = RuntimeMetadataParser(Metadata(input=str(Path(bitfile_name).with_suffix(".hwh"))))
@@ -82,8 +90,8 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
         designed_mhz = float(processor["PCW_CRYSTAL_PERIPHERAL_FREQMHZ"])
         crystal_mhz = metadata.crystal_mhz(self.system_root) or designed_mhz
         for register, mhz in {_ARM_PLL: 1300, _DDR_PLL: 1050, _IO_PLL: self._io_pll_mhz}.items():
-            self._slcr[register] = round(mhz / crystal_mhz) << _PLL_MULTIPLIER
-        self._slcr[_ARM_CLOCK] = 2 << _CLOCK_DIVISOR
+            self.processor[_SLCR + register] = round(mhz / crystal_mhz) << _PLL_MULTIPLIER
+        self.processor[_SLCR + _ARM_CLOCK] = 2 << _CLOCK_DIVISOR
         return parser
 
     def download(self, bitstream: Any, parser: Any = None) -> None:
@@ -128,15 +136,15 @@ class SimulatedBoard(pynq.Device):  # type: ignore[misc]
         """There is no driver to close."""
 
     def _read(self, address: int) -> int:
-        if address in _SLCR:
-            return self._slcr.get(address - _SLCR.start, 0)
+        if address in _PROCESSOR:
+            return self.processor.get(address, 0)
         dma = self._dma_at(address)
         dma.run(_CYCLES_A_READ)  # A driver that only polls must see time pass.
         return dma.read(address - self._dma_window.start)
 
     def _write(self, address: int, word: int) -> None:
-        if address in _SLCR:
-            self._slcr[address - _SLCR.start] = word
+        if address in _PROCESSOR:
+            self.processor[address] = word
         else:
             self._dma_at(address).write(address - self._dma_window.start, word)
 

@@ -102,13 +102,24 @@ def test_a_fabric_that_is_not_used_is_pointed_out(cli):
     assert "--fabric has no effect" in cli("profile --backend cpu --fabric z7020").err
 
 
-def test_a_waveform_is_written_and_not_overwritten(cli):
-    line = f"profile {SMALL} --offload sample --trace 'a wave.vcd' --json"
+def test_a_waveform_is_small_in_real_time_and_not_overwritten(cli):
+    line = "profile --trace 'a wave.vcd' --json"
     assert cli(line).json["backend"] == "rtl"
     waveform = Path("a wave.vcd").read_text()
-    assert "request_TDATA" in waveform
-    assert waveform.count("\n#") > 1000
+    assert len(waveform) < 50e6
+    assert re.search(r"\$timescale\s+1ns", waveform)
+    assert "\n#5\n" in waveform
+    assert all(name in waveform for name in ("request_TDATA", "rows_0_push", "first_done"))
+    assert "data_8_r" not in waveform
     assert "--force" in cli(line).refusal
+
+
+def test_a_range_of_everything_as_fst(cli):
+    line = f"profile {SMALL} --fabric tiny --offload sample --trace wave.fst --trace-all"
+    assert cli(f"{line} --trace-cycles 100:120").status == 0
+    text = tools.run([tools.program("fst2vcd", "gtkwave"), "wave.fst"])
+    assert re.findall(r"^#(\d+)", text, re.MULTILINE) == [str(ns) for ns in range(1000, 1200, 5)]
+    assert "data_8_r" in text
 
 
 @pytest.mark.parametrize(
@@ -121,6 +132,7 @@ def test_a_waveform_is_written_and_not_overwritten(cli):
         ("kat --backend cpu --offload as", "cpu"),
         ("profile --backend cpu --offload everything", "everything"),
         ("profile --backend cpu --trace wave.vcd", "only the rtl backend"),
+        ("profile --trace-all", "need --trace FILE"),
         ("profile --backend xrt --host a9", "--host a9"),
     ],
 )
@@ -157,7 +169,7 @@ def test_a_closed_stream_gives_no_traceback(cli, closed, line, status, message):
 def test_ctrl_c_at_start_up_is_quiet(module):
     script = f"""
 import runpy, signal, sys
-sys.addaudithook(lambda event, a: event == "import" and a[0] == {module!r} and signal.raise_signal(2))
+sys.addaudithook(lambda kind, a: kind == "import" and a[0] == {module!r} and signal.raise_signal(2))
 sys.argv[1:] = ["info"]
 runpy.run_module("frodo_zynq", run_name="__main__")
 """

@@ -1,9 +1,12 @@
 """C++ outside the subset is refused at its line, and never translated into something else."""
 
+import re
+
 import pytest
 
+from frodo_zynq.paths import ROOT
 from frodo_zynq_flow.lower import Refusal, lower
-from tests.flow.harness import CASES
+from tests.flow.harness import CASES, beats, verilated
 
 TEMPLATE = """#include "case.h"
 int elsewhere(int);
@@ -108,3 +111,38 @@ def test_in_a_process(tmp_path, code, mark, reason):
 @pytest.mark.parametrize(("code", "mark", "reason"), IN_THE_TOP)
 def test_in_the_top(tmp_path, code, mark, reason):
     check(tmp_path, TEMPLATE.format(first="", top=code), mark, reason)
+
+
+AROUND_THE_EXAMPLE = """
+static void enter(port &in, hls::stream<uint64_t> &words) {
+#pragma HLS PIPELINE II=1 style=flp
+    words.write(in.read().data);
+}
+static void leave(hls::stream<uint64_t> &sums, port &out) {
+#pragma HLS PIPELINE II=1 style=flp
+    out.write(beat_of(sums.read()));
+}
+void top(port &in, port &out) {
+#pragma HLS DATAFLOW
+#pragma HLS INTERFACE axis port=in
+#pragma HLS INTERFACE axis port=out
+    static hls::stream<uint64_t> words, sums;
+    enter(in, words);
+    add_up(words, sums);
+    leave(sums, out);
+}
+"""
+
+
+def test_the_guides_loop_is_refused_with_advice_and_its_rewrite_adds_up(tmp_path):
+    guide = (ROOT / "docs" / "open-flow.md").read_text()
+    loop, step = (
+        f'#include "case.h"\n{code}{AROUND_THE_EXAMPLE}'
+        for code in re.findall(r"^```cpp\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)
+    )
+    check(tmp_path, loop, "PIPELINE II=1", "a process is one step")
+    flushable = loop.replace("II=1\n", "II=1 style=flp\n")
+    check(tmp_path, flushable, "for (", "a process is one step")
+    (source := tmp_path / "step.cpp").write_text(step)
+    sums = beats(verilated(source), [3, 10, 20, 30, 0, 1, 7], (30, 30))
+    assert [int(line.split()[0], 16) for line in sums] == [60, 0, 7]

@@ -9,19 +9,11 @@ import pytest
 from frodo_zynq import Device, fabrics
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
+from tests.install import repository
 
 COMPILERS = ("cc", "c++", "gcc", "g++", "as", "ld", "ar", "ranlib", "strip")
 EVERY_SYSTEM_HAS = ("git", "sh", "uname")
 KAT = ("kat", "--alg", "FrodoKEM-640-SHAKE", "--quick", "--json")
-
-
-def snapshot_repository(folder):
-    """Commits the working tree as it stands, so that the test sees uncommitted changes too."""
-    git = ["git", "--git-dir", folder, "--work-tree", ROOT]
-    tools.run(["git", "init", "--bare", folder])
-    tools.run([*git, "add", "--all"], cwd=ROOT)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-    tools.run([*git, *identity, "commit", "--no-gpg-sign", "--no-verify", "--message", "Snapshot"])
 
 
 class Site:
@@ -29,13 +21,12 @@ class Site:
 
     def __init__(self, folder):
         self.folder, self.bin = folder, folder / "venv" / "bin"
-        snapshot_repository(folder / "repository.git")
+        url = repository.snapshot(folder / "repository.git")
         path = folder / "compilers"
         path.mkdir()
         for name in (*COMPILERS, *EVERY_SYSTEM_HAS):
             (path / name).symlink_to(shutil.which(name))
         tools.run([sys.executable, "-m", "venv", folder / "venv"])
-        url = f"git+{(folder / 'repository.git').as_uri()}"
         build = [self.bin / "pip", "wheel", "--no-deps", "--no-cache-dir", url]
         tools.run(build, cwd=folder, env={"PATH": str(path), "CMAKE_BUILD_PARALLEL_LEVEL": "1"})
         shutil.rmtree(folder / "repository.git")
@@ -71,6 +62,13 @@ def test_cpu_needs_no_tool(site):
 @pytest.mark.parametrize("fabric", fabrics.names())
 def test_csim_needs_no_tool(site, fabric):
     assert site.passes("--backend", "csim", "--fabric", fabric)
+
+
+def test_the_demo_runs_on_what_is_installed_and_says_what_that_is(site):
+    demo = site.run("frodo-zynq", "demo")
+    assert demo.returncode == 0, demo.stderr
+    assert "on csim, fabric z7010" in demo.stdout
+    assert "rtl would need clang++-19, verilator, c++, xls-python" in demo.stderr
 
 
 def test_a_board_needs_nothing_of_the_simulator(site):

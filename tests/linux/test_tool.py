@@ -37,6 +37,14 @@ def test_the_self_test_has_an_answer_for_every_algorithm():
     assert {line.split()[0] for line in lines if "ok, offload none" in line} == {*model.ALGORITHMS}
 
 
+def test_a_missing_module_is_explained():
+    result = frodozynq("partitions", "--backend", "rtl")
+    assert result.returncode == 1
+    assert "python -m frodo_zynq_sim.rtl FABRIC" in result.stderr
+    printed = tools.run([sys.executable, "-m", "frodo_zynq_sim.rtl", "z7010"])
+    assert printed == f"{rtl.module('z7010')}\n"
+
+
 def test_the_self_test_fails_on_one_flipped_bit():
     """Opening takes a few jobs, so each flip lands in the rows of A that its operation fetches."""
     arguments = [*simulated("csim"), *SMALL, "--offload", "shake"]

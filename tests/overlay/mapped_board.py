@@ -13,14 +13,16 @@ class MappedBoard(SimulatedBoard):
     """The driver's writes reach the model when the driver next waits."""
 
     def __init__(self):
-        super().__init__()
+        super().__init__(model="zybo-z7-10")
         self.capabilities = {"MEMORY_MAPPED": True, "SIMULATED": True}
         self.registers = np.zeros(64, np.uint32)
         self.syncs = 0
 
     def mmap(self, address, length):
         if address == SLCR:
-            return np.array([self._slcr.get(at, 0) for at in range(0, length, 4)], np.uint32)
+            return np.array(
+                [self.processor.get(SLCR + at, 0) for at in range(0, length, 4)], np.uint32
+            )
         return self.registers
 
     def allocate(self, shape, dtype, cacheable):

@@ -1,12 +1,9 @@
 import importlib
-import json
-import sys
 
 import matplotlib.pyplot as plt
 import pytest
 
-from frodo_zynq import FrodoOverlay, InputError
-from frodo_zynq_flow import tools
+from frodo_zynq import FrodoOverlay, partitions
 from frodo_zynq_sim import notebooks
 
 
@@ -43,45 +40,26 @@ def study(monkeypatch):
     plt.close("all")
 
 
-@pytest.fixture(scope="module")
-def profile():
-    options = ["--alg", "FrodoKEM-640-SHAKE", "--backend", "rtl", "--offload", "as,sa", "--json"]
-    return json.loads(tools.run([sys.executable, "-m", "frodo_zynq", "profile", *options]))
+@pytest.fixture
+def overlay():
+    with FrodoOverlay(fabric="z7010") as overlay:
+        yield overlay
 
 
-def test_a_simulated_profile_is_plotted_without_this_machines_time(study, profile, tmp_path):
-    (tmp_path / "profile.json").write_text(json.dumps(profile), encoding="utf-16")
-    results = study.load(tmp_path / "profile.json")
-    study.plot_cycles(results)
-    compute, transfer = plt.gcf().axes[0].patches
-    cycles = profile["operations"]["keygen"]["fabric_cycles"]
-    assert 1000 * (compute.get_width() + transfer.get_width()) == pytest.approx(cycles)
-    assert study.partition_table(results).data.endswith("|  | 1,337 |")
+def test_a_boards_profiles_are_shown_as_measured_beside_costas(study, overlay):
+    document = partitions.measure(overlay.accelerator, study.ALGORITHM, "as,sa")
+    assert study.time_table([document]).data.endswith("| - | - | 1,337 |")
+    for counts in document["operations"].values():
+        counts |= {"host_ns": 1_000_000, "device_ns": 2_000_000}
+    table = study.time_table([document | {"simulated": False}]).data
+    assert "measured" in table
+    assert table.endswith("| 9 | - | 1,337 |")
 
 
-def test_a_boards_profiles_are_shown_as_measured(study, profile, tmp_path):
-    times = {"host_ns": 1_000_000, "device_ns": 500_000}
-    operations = {name: counts | times for name, counts in profile["operations"].items()}
-    board = profile | {"simulated": False, "operations": operations}
-    (tmp_path / "profile.json").write_text(json.dumps([board, board]))
-    table = study.partition_table(study.load(tmp_path / "profile.json")).data
-    assert "ms, measured" in table
-    assert table.count("| 4.5 | 1,337 |") == 2
-
-
-def test_a_boards_timeline_shows_the_hosts_steps(study):
-    with FrodoOverlay() as overlay:
-        result = study.measure(overlay, "all")
-    result.simulated = False
-    study.plot_timeline([result], "encaps", 100)
+def test_a_boards_timeline_shows_the_hosts_steps(study, overlay):
+    overlay.simulated = False
+    study.plot_timeline(overlay, ["all"], "encaps")
     assert "encrypt" in [label.get_text() for label in plt.gcf().axes[0].get_yticklabels()]
-
-
-@pytest.mark.parametrize("text", ["", "[]", "{}", "[1]", '{"operations": {}}'])
-def test_another_file_is_refused(study, tmp_path, text):
-    (tmp_path / "profile.json").write_text(text)
-    with pytest.raises(InputError, match="is not a profile"):
-        study.load(tmp_path / "profile.json")
 
 
 def test_the_fastest_design_that_fits_is_never_trivium(monkeypatch):

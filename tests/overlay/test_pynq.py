@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pynq
@@ -36,11 +37,13 @@ from tests.kernel import wire
 from tests.overlay.mapped_board import MappedBoard
 
 ALGORITHM = "FrodoKEM-640-SHAKE"
+# Its fabric simulates three times as fast as the default's.
+SmallBoard = partial(SimulatedBoard, model="zybo-z7-10")
 
 
 @pytest.fixture(autouse=True)
 def board(tmp_path):
-    yield SimulatedBoard(system_root=tmp_path / "board")
+    yield SmallBoard(system_root=tmp_path / "board")
     if ownership.Claim.current:
         ownership.Claim.current.release("the test is over")
 
@@ -68,7 +71,7 @@ def in_another_process(board, code):
 import pathlib, sys, pynq
 from frodo_zynq import FrodoOverlay
 from frodo_zynq_sim import pynq_board, stand_ins
-pynq_board.SimulatedBoard(system_root=pathlib.Path(sys.argv[1]))
+pynq_board.SimulatedBoard(model="zybo-z7-10", system_root=pathlib.Path(sys.argv[1]))
 {code}"""
     return tools.attempt([sys.executable, "-c", script, board.system_root])
 
@@ -87,6 +90,10 @@ def test_it_is_a_pynq_overlay_that_says_it_is_simulated(capsys):
     assert overlay.info.simulated
     assert "SIMULATED" in repr(overlay)
     assert "SIMULATED" in capsys.readouterr().err
+
+
+def test_the_default_board_is_a_pynq_z2():
+    assert SimulatedBoard().bitfile_for(None) == stand_ins.bitfile(boards.find("pynq-z2").fabric)
 
 
 @pytest.mark.parametrize(
@@ -112,11 +119,11 @@ def test_the_cycles_are_those_of_the_rtl_backend(overlay):
 
 
 def test_random_stalls():
-    assert is_official(FrodoOverlay(device=SimulatedBoard("stall=40,seed=3")).kem(ALGORITHM))
+    assert is_official(FrodoOverlay(device=SmallBoard("stall=40,seed=3")).kem(ALGORITHM))
 
 
 def test_pynqs_dma_class_drives_our_own_dma():
-    overlay = FrodoOverlay(device=SimulatedBoard("stall=30", own_dma=True))
+    overlay = FrodoOverlay(device=SmallBoard("stall=30", own_dma=True))
     assert is_official(overlay.kem(ALGORITHM))
     job = wire.job(wire.shake(b"abc", 4))
     request, reply = pynq.allocate(len(job), "u1"), pynq.allocate(256, "u1")
@@ -140,7 +147,6 @@ def test_the_boards_own_crystal_counts_and_not_the_designs(board):
 @pytest.mark.parametrize(("code", "cause"), [("0xc", "device code 0xc"), ("", "which Zynq")])
 def test_no_bitstream_is_guessed_for_another_part(board, monkeypatch, code, cause):
     monkeypatch.setattr(board, "bitfile_for", lambda _: None)
-    (board.system_root / shipped.SOC_ID).parent.mkdir(parents=True)
     (board.system_root / shipped.SOC_ID).write_text(code)
     with pytest.raises(InputError, match=cause):
         FrodoOverlay()
@@ -342,7 +348,7 @@ def test_without_download_nothing_is_touched(board):
 
 
 def test_the_clock_is_corrected_for_the_boards_pll(bitfile):
-    board = SimulatedBoard(io_pll_mhz=1600)
+    board = SmallBoard(io_pll_mhz=1600)
     pynq.Overlay(str(bitfile))
     assert pynq.Clocks.fclk0_mhz == 160 * 1.5  # and PYNQ takes the crystal for 50 MHz
     assert FrodoOverlay(bitfile, device=board).clock_mhz == 100
@@ -351,13 +357,13 @@ def test_the_clock_is_corrected_for_the_boards_pll(bitfile):
 @pytest.mark.filterwarnings("ignore:Setting frequency")
 def test_a_clock_that_would_be_too_fast_is_refused():
     with pytest.raises(DeviceError, match="meets timing at 100 MHz"):
-        FrodoOverlay(device=SimulatedBoard(io_pll_mhz=1233.33))
+        FrodoOverlay(device=SmallBoard(io_pll_mhz=1233.33))
 
 
 @pytest.mark.parametrize("fabric", ["z7020", "lanes=1,dsp=no"])
 def test_the_bitstream_decides_what_is_simulated(monkeypatch, fabric):
     built, module = [], rtl.module("z7010")
-    monkeypatch.setattr(rtl, "module", lambda chosen: built.append(chosen) or module)
+    monkeypatch.setattr(rtl, "module", lambda chosen, **_: built.append(chosen) or module)
     pynq.Overlay(str(stand_ins.bitfile(fabric)))
     assert built == [fabrics.resolve(fabric)]
 
@@ -375,7 +381,7 @@ def test_another_fabric_than_was_asked_for(bitfile):
 
 def test_a_kernel_that_gives_a_wrong_answer_does_not_load():
     with pytest.raises(DeviceError, match="self-test"):
-        FrodoOverlay(device=SimulatedBoard("fault=s2mm_flip:3@3"))
+        FrodoOverlay(device=SmallBoard("fault=s2mm_flip:3@3"))
     assert ownership.Claim.current is None
 
 

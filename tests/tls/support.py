@@ -1,14 +1,12 @@
 """What the tests expect of the groups, and how they run OpenSSL's programs."""
 
-import os
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 
-import pytest
-
-from frodo_zynq_flow import cache, tools
+from frodo_zynq_flow import tools
 from host.examples.meter.site import DEADLINE_S, LOOPBACK, read_profile
+from tests import conda
 
 METER_GROUP = "x448_efrodo976shake"
 POINT_SIZES = {"": 0, "x25519": 32, "x448": 56, "p256": 65, "p384": 97, "p521": 133}
@@ -67,16 +65,7 @@ def run(command, environment, input=""):
 
 
 def newer_openssl(series):
-    """The prefix of conda-forge's build. Debian has no micromamba, so it may be missing."""
-    if not (tools.find("micromamba") or os.environ.get("CI")):
-        pytest.skip("OpenSSL 3.5 and 4.0 are installed with micromamba, which is not on PATH")
-    package = {"3.5": "openssl=3.5.9", "4.0": "openssl=4.0.1"}[series]
-    command = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", package]
-    notice = f"Installing {package} from conda-forge into the cache"
-    folder = cache.build(
-        "conda", [package], lambda f: tools.run([*command, "-p", f / "env"]), notice
-    )
-    return folder / "env"
+    return conda.prefix({"3.5": "openssl=3.5.9", "4.0": "openssl=4.0.1"}[series])
 
 
 def without_leak_check(environment):

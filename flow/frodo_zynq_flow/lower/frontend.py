@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from frodo_zynq_flow import tools
-from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
+from frodo_zynq_flow.lower.refusal import WRITE_A_STEP, Refusal, Unsupported
 
 INCLUDE = Path(__file__).with_name("include")
 
@@ -56,6 +56,11 @@ _RULES = [
     ("disaggregate", "variable", ""),
     ("expression_balance", "(off)?", ""),
 ]
+_ADVICE = {
+    "pipeline": WRITE_A_STEP,
+    "loop_tripcount": WRITE_A_STEP,
+    "unroll": "every loop is unrolled in full, so leave out the options",
+}
 _EXPRESSIONS = {"variable", "port", "depth", "ii", "min", "max", "dim", "distance", "latency"}
 _DEFAULTS = {"dim": "1", "latency": "1"}
 
@@ -87,7 +92,9 @@ def _replace_pragma(pragma: re.Match[str]) -> str:
         call = _call_for(text)
     except Unsupported:
         # Left to clang, which knows the line, and whether an #if has switched it off.
-        call = "#error " + json.dumps(f"this pragma is not translated: HLS {text}")
+        name = text.lower().partition(" ")[0]
+        advice = _ADVICE.get(name, "docs/open-flow.md lists the pragmas and their options")
+        call = "#error " + json.dumps(f"this pragma is not translated: HLS {text}. Hint: {advice}")
     return call + "\n" * pragma[0].count("\n")
 
 

@@ -23,12 +23,13 @@ from frodo_zynq_flow.lower.logic import (
     undefined,
 )
 from frodo_zynq_flow.lower.memory import Cell, Index, Memory, Path, Pointer, Variable
-from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
+from frodo_zynq_flow.lower.refusal import WRITE_A_STEP, Refusal, Unsupported
 
 MAX_CALL_DEPTH = 64
 MAX_LOOP_PASSES = 1 << 16
 MAX_LOOP_CONDITIONS = 64
 _LOOP_TESTS = ("%for.cond", "%while.cond", "%do.cond")
+_UNBOUNDED_LOOP = f"a loop without a constant bound. Hint: {WRITE_A_STEP}"
 
 
 @dataclass
@@ -102,7 +103,7 @@ class Interpreter:
                     continue
                 passes += 1
                 if passes > MAX_LOOP_PASSES or len(path.conditions) > MAX_LOOP_CONDITIONS:
-                    raise Unsupported("a loop without a constant bound")
+                    raise Unsupported(_UNBOUNDED_LOOP)
                 waiting[function.loop_ends[target] + 0.5, target].append(path)
         raise Unsupported("a function that does not return")
 
@@ -119,7 +120,7 @@ class Interpreter:
             return
         branches = list(self._branches(last))
         if len(branches) > 1 and block.label.startswith(_LOOP_TESTS):
-            raise Unsupported("a loop without a constant bound")
+            raise Unsupported(_UNBOUNDED_LOOP)
         for label, path in branches:
             position = frame.function.positions[label]
             successor = frame.function.blocks[position]

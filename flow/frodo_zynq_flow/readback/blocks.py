@@ -81,7 +81,7 @@ class _Ram:
             circuit.block_rams.append(BlockRam([outputs[bit] for bit in bits], *read, write))
 
     def _enable_of_each_bit(self, port: str, sides: int) -> list[int]:
-        """A pin enables half a byte, since the whole RAM deals each byte's bits to its two halves."""
+        """A pin enables half a byte, since the whole RAM deals a byte's bits to its halves."""
         pins = self._enables(port, 4 * sides)
         of_a_side = [*(bit // 4 for bit in range(16)), self.half, 2 + self.half]
         return [pins[4 * side + pin] for side in range(sides) for pin in of_a_side]

@@ -30,7 +30,7 @@ _ENTRY = re.compile(r"\((\w+) (\S+) (?:\(posedge )?(\w+)\)? .*\(([-.\d]+)::([-.\
 
 @cache
 def _entries(file: str) -> list[tuple[str, tuple[float, float]]]:
-    """Each as "cell instance kind pin pin", with its last pair of figures, which is the slow one."""
+    """Each as "cell instance kind pin pin", with its last pair of figures, the slow one."""
     entries = []
     for cell in (database.folder() / "timings" / f"{file}.sdf").read_text().split("(CELL\n")[1:]:
         kind, instance = re.findall(r'(?:CELLTYPE "|INSTANCE )([^")]*)', cell)

@@ -75,7 +75,9 @@ class Metal:
         for kind in self._by_type:
             values = {name: float(rc[figure]) for name, rc in _wires(kind).items() if rc}
             nodes = self._nodes[self._numbers(kind, list(values))]
-            np.add.at(total, nodes.ravel(), np.tile(np.float32(list(values.values())), len(nodes)))
+            np.add.at(
+                total, nodes.ravel(), np.tile(np.array([*values.values()], np.float32), len(nodes))
+            )
         return total
 
     def _join(self, part: str, count: int) -> NDArray[Any]:
@@ -98,7 +100,7 @@ class Metal:
         while len(near):
             nodes[np.maximum(near, far)] = np.minimum(near, far)
             while not np.array_equal(higher := nodes[nodes], nodes):
-                nodes = higher
+                nodes[:] = higher
             near, far = nodes[near], nodes[far]
             near, far = near[near != far], far[near != far]
         return nodes

@@ -64,10 +64,12 @@ class _TileType:
         self.always: dict[str, list[Switch]] = defaultdict(list)
         self.defaults: dict[str, Switch] = {}
         for feature, how in database.pseudo_pips(name).items():
-            wire, switch = self.switches.get(feature, ("", None))
-            if switch and how == "always" and "FIFO36" not in switch.source:
+            if feature not in self.switches:
+                continue
+            wire, switch = self.switches[feature]
+            if how == "always" and "FIFO36" not in switch.source:
                 self.always[wire].append(switch)
-            elif switch and how == "default":
+            elif how == "default":
                 self.defaults[wire] = switch
         levels = _LEVELS.keys() & described["wires"].keys()
         self.fed = sorted({*levels, *self.outputs, *self.always, *self.defaults})

@@ -1,4 +1,4 @@
-"""Runs inside nextpnr, after placement: has router.cpp choose the wires of every net but the clock."""
+"""Runs inside nextpnr, after placement: has router.cpp route every net but the clock."""
 
 import os
 from collections import Counter
@@ -24,7 +24,7 @@ class Wiring:
         ]
 
     def sink(self, cell: Cell, port: str) -> tuple[str, int]:
-        """Its wire, and how many of a LUT's pins may trade places. Two LUTs in one need the sixth."""
+        """Its wire, and how many of a LUT's pins may trade places. Two in one need the sixth."""
         bel = self.bels[cell]
         shared = bel.endswith("5LUT") or self.halves[bel[: -len("6LUT")]] > 1
         swaps = 0 if cell.type != LUT or cell.is_lut_ram else 5 if shared else 6

@@ -22,17 +22,27 @@ def read_bounded(path: Path) -> bytes:
 
 
 def payload(path: Path) -> bytes:
-    """What follows the header's text fields, a to d, and the length in field e."""
-    data = read_bounded(path)
+    return _fields(path)[b"e"]
+
+
+def part(path: Path) -> str:
+    """As Vivado writes it, such as 7z020clg400."""
+    return _fields(path).get(b"b", b"").rstrip(b"\0").decode(errors="replace")
+
+
+def _fields(path: Path) -> dict[bytes, bytes]:
+    """The header's text fields, a to d, and what follows the length in field e."""
+    data, fields = read_bounded(path), {}
     at = len(_PREAMBLE)
-    while data[at : at + 1] in (b"a", b"b", b"c", b"d"):
-        at += 3 + int.from_bytes(data[at + 1 : at + 3], "big")
+    while (key := data[at : at + 1]) in (b"a", b"b", b"c", b"d"):
+        end = at + 3 + int.from_bytes(data[at + 1 : at + 3], "big")
+        fields[key], at = data[at + 3 : end], end
     body = data[at + 5 :]
     if not (
         data.startswith(_PREAMBLE) and data[at : at + 5] == b"e" + len(body).to_bytes(4, "big")
     ):
         raise InputError(f"{path} is not a complete .bit file")
-    return body
+    return fields | {b"e": body}
 
 
 def for_linux(path: Path) -> bytes:

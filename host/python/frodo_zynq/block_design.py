@@ -9,7 +9,7 @@ from frodo_zynq.paths import ROOT
 SOURCE = ROOT / "overlay" / "design.ini"
 
 # The interrupt controller's shared peripheral interrupts that IRQ_F2P[15:0] drive (UG585).
-_SPI_OF_LINE = [*range(29, 37), *range(52, 60)]
+_SPI_OF_LINE: tuple[int, ...] = (*range(29, 37), *range(52, 60))
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,9 @@ class Device:
     `fabric` chooses what `csim` and `rtl` simulate, and is what any other device must report.
     If `auto` finds no device for a `fabric` or a path, it warns and takes the CPU.
     `options` go to the backend: the DMA model's settings, or the device's path for `linux`.
-    `trace` names a waveform file for `rtl`. `timeout` is the deadline of a job, in seconds.
+    `trace` names a waveform file for `rtl`: FST if it ends in .fst, and else VCD. It has the
+    streams and each process's state, or with `trace_all` every signal, in the range `trace_cycles`.
+    `timeout` is the deadline of a job, in seconds.
     `module` is a built simulator for `csim` or `rtl` to load, in place of the fabric's own.
     `port` is the address of an fz_port, and `guard()` is entered around each call that may use it.
     FrodoOverlay supplies both. `guard` is kept alive until the library has closed the port.
@@ -62,6 +64,8 @@ class Device:
         *,
         options: str = "",
         trace: str | os.PathLike[str] | None = None,
+        trace_all: bool = False,
+        trace_cycles: range | None = None,
         timeout: float | None = None,
         module: Path | None = None,
         port: int | None = None,
@@ -69,8 +73,12 @@ class Device:
     ) -> None:
         if backend not in BACKENDS:
             raise InputError(f"unknown backend {backend!r}: choose from {', '.join(BACKENDS)}")
+        tracing = {}
         if trace is not None:
-            options = ",".join(filter(None, [options, _trace_option(backend, trace)]))
+            wanted = _trace_options(backend, fabric, os.fspath(trace), trace_cycles)
+            options = ",".join(filter(None, [options, wanted]))
+            fst = Path(trace).suffix.lower() == ".fst"
+            tracing = {"trace": True, "fst": fst, "everything": trace_all}
         if timeout is not None and not 0 < timeout <= _MAX_TIMEOUT_S:
             raise InputError(f"the timeout must be above 0 and at most {_MAX_TIMEOUT_S} s")
         config = _abi.Config(
@@ -86,7 +94,7 @@ class Device:
             resolved = fabrics.resolve(fabric)
             config.fabric = resolved.name.encode()
             if backend in SIMULATORS and not module:
-                config.module = bytes(_module(backend, resolved, traced=trace is not None))
+                config.module = bytes(_module(backend, resolved, tracing))
         self._guard = guard
 
         pointer = ctypes.c_void_p()
@@ -131,10 +139,12 @@ class Device:
 
 
 @contextmanager
-def open_device(backend: str, fabric: fabrics.FabricLike | None) -> Iterator[Device]:
+def open_device(
+    backend: str, fabric: fabrics.FabricLike | None, options: str = ""
+) -> Iterator[Device]:
     """Borrows a PYNQ overlay's device, or else opens one for the duration."""
     borrowed = _overlay_device(backend, fabric)
-    with nullcontext(borrowed) if borrowed else Device(backend, fabric) as device:
+    with nullcontext(borrowed) if borrowed else Device(backend, fabric, options=options) as device:
         yield device
 
 
@@ -153,20 +163,23 @@ def _overlay_device(backend: str, fabric: fabrics.FabricLike | None) -> Device |
     return device
 
 
-def _trace_option(backend: str, trace: str | os.PathLike[str]) -> str:
+def _trace_options(
+    backend: str, fabric: fabrics.FabricLike | None, path: str, cycles: range | None
+) -> str:
     if backend != "rtl":
         raise InputError("only the rtl backend can write a waveform")
-    if "," in (path := os.fspath(trace)):
+    if "," in path:
         raise InputError(f"the waveform's path cannot hold a comma: {path}")
-    return f"trace={path}"
+    khz = round(1000 * boards.clock_mhz(fabrics.resolve(fabric).name))
+    window = "" if cycles is None else f",trace_from={cycles.start},trace_to={cycles.stop}"
+    return f"trace={path},trace_khz={khz}{window}"
 
 
-def _module(backend: str, fabric: fabrics.Fabric, traced: bool) -> Path:
+def _module(backend: str, fabric: fabrics.Fabric, tracing: dict[str, bool]) -> Path:
     packaged = _native.PACKAGED / f"libfrodozynq-{backend}-{fabric.name}.so"
     if packaged.exists() and fabric == fabrics.resolve(fabric.name):
         return packaged
-    build = plugins.load(backend)
-    return Path(build(fabric, trace=True) if traced else build(fabric))
+    return Path(plugins.load(backend)(fabric, **tracing))
 
 
 def _describe(info: _abi.DeviceInfo) -> DeviceInfo:

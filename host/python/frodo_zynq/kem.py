@@ -80,6 +80,18 @@ class FrodoKEM:
         return self.device.info.fabric
 
     @property
+    def setup(self) -> dict[str, object]:
+        """The fields that say what a JSON result was measured on."""
+        return {
+            "algorithm": self.algorithm.name,
+            "backend": self.backend,
+            "fabric": self.fabric,
+            "offload": self.offload,
+            "clock_mhz": self.device.clock_mhz,
+            "simulated": self.device.info.simulated,
+        }
+
+    @property
     def profile(self) -> Profile:
         """The profile of the last operation that this thread completed."""
         if self._last.profile is None:

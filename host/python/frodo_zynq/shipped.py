@@ -25,11 +25,11 @@ def for_part(part: str) -> Path:
     raise InputError(f"no bitstream is shipped for the {part}: build one with build.tcl")
 
 
-def for_this_board(root: Path = Path("/")) -> Path:
+def this_part(root: Path) -> str:
     try:
         number = int((root / SOC_ID).read_text(), 0)
     except (OSError, ValueError):
         raise InputError(
             f"/{SOC_ID} does not say which Zynq this is: name one of the files in {FOLDER}"
         ) from None
-    return for_part(DEVICES.get(number, f"Zynq with the device code {number:#x}"))
+    return DEVICES.get(number, f"Zynq with the device code {number:#x}")

@@ -65,6 +65,7 @@ def measure(
     module: Path | None = None,
     offload: str = "all",
     *,
+    options: str = "",
     flags: int = 0,
     coins: bytes = COINS,
     flipped_bit: int = -1,
@@ -80,7 +81,7 @@ def measure(
         executable or program(),
         [*arguments, str(flipped_bit), coins.hex()],
         trace=trace,
-        peer=partial(_relay, module) if module else None,
+        peer=partial(_relay, module, options) if module else None,
     )
     operations = {}
     for name, counted, line in zip(OPERATIONS, _split(spans), log.splitlines(), strict=True):
@@ -102,7 +103,7 @@ def _split(spans: list[emulator.Span]) -> Iterator[list[emulator.Span]]:
         yield counted
 
 
-def _relay(module: Path, from_guest: IO[bytes], to_guest: IO[bytes]) -> None:
+def _relay(module: Path, options: str, from_guest: IO[bytes], to_guest: IO[bytes]) -> None:
     """Each wait runs the fabric until it rests, so the driver polls once a job."""
     memory = memoryview(bytearray(_MEMORY_BYTES))
 
@@ -110,7 +111,10 @@ def _relay(module: Path, from_guest: IO[bytes], to_guest: IO[bytes]) -> None:
         memory[address : address + len(data)] = data
         return True
 
-    with closing(DmaModel(module, lambda at, size: bytes(memory[at : at + size]), write)) as dma:
+    def read(address: int, size: int) -> bytes:
+        return bytes(memory[address : address + size])
+
+    with closing(DmaModel(module, read, write, options)) as dma:
         while len(header := from_guest.read(_HEADER.size)) == _HEADER.size:
             kind, at, value = _HEADER.unpack(header)
             match kind:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from frodo_zynq import fabrics
 from frodo_zynq.console import table
+from frodo_zynq.estimate import USUAL
 from frodo_zynq_flow import tools
-from frodo_zynq_sim import a9
 from frodo_zynq_sim.qemu.board import Board
 from frodo_zynq_sim.qemu.machine import Machine
 
@@ -84,7 +84,6 @@ def main() -> None:
     with tools.as_program():
         costs = measure(args.alg, args.fabric, args.offload)
 
-    bounds = a9.LOW, a9.HIGH
     columns = [
         {
             "jobs": cost.jobs,
@@ -94,10 +93,10 @@ def main() -> None:
             "  the rest": cost.rest,
             "left out: its debugging checks": cost.checks,
             "ms for those counted, estimated": "-".join(
-                f"{bound.cpu_ms(cost.instructions):.3f}" for bound in bounds
+                f"{ms:.3f}" for ms in USUAL.cpu_ms(cost.instructions)
             ),
             "ms by the driver's formula": "-".join(
-                f"{bound.driver_ms(cost.jobs, cost.bytes_moved):.3f}" for bound in bounds
+                f"{ms:.3f}" for ms in USUAL.driver_ms(cost.jobs, cost.bytes_moved)
             ),
         }
         for cost in costs.values()

@@ -4,12 +4,14 @@ import argparse
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from frodo_zynq import device, fabrics
 from frodo_zynq.algorithm import Algorithm, find
 from frodo_zynq.console import say
 from frodo_zynq.errors import SoftwareFallbackWarning
 from frodo_zynq.kem import FrodoKEM
+from frodo_zynq.overlay import ownership
 
 DEFAULT_ALGORITHM = "FrodoKEM-976-SHAKE"
 
@@ -29,14 +31,34 @@ def add_fabric(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_backend(parser: argparse.ArgumentParser, default: str = "auto") -> None:
+def add_backend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend",
-        default=default,
+        default="auto",
         help=f"one of {', '.join(device.BACKENDS)}; auto takes a board's accelerator "
-        f"if there is one, and otherwise cpu (default: {default})",
+        "if there is one, and otherwise cpu (default: auto)",
     )
     add_fabric(parser)
+
+
+def add_accelerator(parser: argparse.ArgumentParser, elsewhere: str = "rtl") -> None:
+    """For a command that is pointless in software."""
+    parser.add_argument(
+        "--backend",
+        help=f"one of {', '.join(device.BACKENDS)} "
+        f"(default: a board's accelerator, and elsewhere {elsewhere})",
+    )
+    add_fabric(parser)
+
+
+def board_backend() -> str | None:
+    if Path("/", ownership.DRIVER_NODE).exists():
+        return "linux"
+    return "pynq" if ownership.on_a_board() else None
+
+
+def accelerator(backend: str | None, elsewhere: str = "rtl") -> str:
+    return backend if backend and backend != "auto" else board_backend() or elsewhere
 
 
 def add_offload(parser: argparse.ArgumentParser) -> None:
@@ -57,9 +79,9 @@ def add_force(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def open_device(args: argparse.Namespace) -> Iterator[device.Device]:
+def open_device(args: argparse.Namespace, options: str = "") -> Iterator[device.Device]:
     warnings.simplefilter("ignore", SoftwareFallbackWarning)  # The line below says it.
-    with device.open_device(args.backend, args.fabric) as opened:
+    with device.open_device(args.backend, args.fabric, options) as opened:
         if args.fabric and not opened.info.fabric:
             say("--fabric has no effect in software: add --backend rtl to simulate it")
         yield opened

@@ -1,7 +1,6 @@
 """How several commands show a device and its cycles."""
 
 from frodo_zynq.device import DeviceInfo
-from frodo_zynq.kem import FrodoKEM
 
 _SIMULATORS = {
     "csim": "the kernels compiled as C++",
@@ -14,18 +13,6 @@ def describe(device: DeviceInfo) -> str:
         return f"{device.backend} (software only)"
     nature = _SIMULATORS.get(device.backend, "simulated" if device.simulated else "hardware")
     return f"{device.backend}, fabric {device.fabric} ({nature})"
-
-
-def setup(kem: FrodoKEM) -> dict[str, object]:
-    """The fields that say what a JSON result was measured on."""
-    return {
-        "algorithm": kem.algorithm.name,
-        "backend": kem.backend,
-        "fabric": kem.fabric,
-        "offload": kem.offload,
-        "clock_mhz": kem.device.clock_mhz,
-        "simulated": kem.device.info.simulated,
-    }
 
 
 def time_heading(clock_mhz: float) -> str:

@@ -1,15 +1,19 @@
 """Run a key exchange through the accelerator, check it, and show transfer against compute."""
 
 import argparse
+import shutil
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from textwrap import indent
 from typing import TYPE_CHECKING
 
+from frodo_zynq import _native
 from frodo_zynq.algorithm import find
 from frodo_zynq.commands import _options, _views
-from frodo_zynq.console import styled, table
+from frodo_zynq.console import say, styled, table
 from frodo_zynq.kem import FrodoKEM
+from frodo_zynq.paths import IN_CHECKOUT
 
 if TYPE_CHECKING:
     from frodo_zynq.kat import Exchange
@@ -18,8 +22,9 @@ if TYPE_CHECKING:
 BASELINE = "shake,as,sa"
 
 _BAR_WIDTH = 40
+_RTL_PROGRAMS = ("clang++-19", "verilator", "c++")
 _NEXT = {
-    "profile --backend rtl": "where the cycles go",
+    "partitions": "how much faster than the CPU",
     "demo --fabric z7020 --alg FrodoKEM-640-SHAKE": "a larger FPGA",
     "kat": "every official case",
 }
@@ -27,7 +32,7 @@ _NEXT = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     _options.add_algorithm(parser)
-    _options.add_backend(parser, default="rtl")
+    _options.add_accelerator(parser, "the best simulator that is installed")
     _options.add_offload(parser)
 
 
@@ -35,6 +40,7 @@ def run(args: argparse.Namespace) -> int:
     from frodo_zynq import kat
 
     algorithm = find(args.alg)
+    args.backend = args.backend or _options.board_backend() or _simulator()
     with _options.open_device(args) as device:
         with FrodoKEM(algorithm, offload=args.offload, device=device) as kem:
             _section(f"{algorithm} key exchange", f"on {_views.describe(device.info)}")
@@ -72,6 +78,20 @@ def run(args: argparse.Namespace) -> int:
         "Next", *(f"{program} {a:{width}}  {styled('# ' + b, 'dim')}" for a, b in _NEXT.items())
     )
     return 0
+
+
+def _simulator() -> str:
+    """A checkout installs what rtl needs. A plain wheel has only the kernels as C++."""
+    lacking = [name for name in _RTL_PROGRAMS if not shutil.which(name)]
+    lacking += ["xls-python"] * (not find_spec("xls"))
+    if IN_CHECKOUT or not lacking:
+        return "rtl"
+    backend = "csim" if any(_native.PACKAGED.glob("libfrodozynq-csim-*")) else "cpu"
+    say(
+        f"Running on {backend}, which counts no cycles: rtl would need {', '.join(lacking)}.\n"
+        'For that, `pip install "frodo-zynq[rtl]"` and `apt-get install clang-19 verilator g++`.'
+    )
+    return backend
 
 
 def _section(title: str | None, *lines: str) -> None:

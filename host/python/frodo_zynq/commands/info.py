@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         document = {
             "version": version,
-            **_views.setup(kem),
+            **kem.setup,
             "device": asdict(device),
             "algorithms": [asdict(algorithm) for algorithm in algorithms()],
             "fabrics": [{"name": f.name, "part": f.part, **f.settings} for f in named],

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
             with kem:
                 counts = progress(kem.algorithm.name, cases)
                 verdict = kat.judge(kat.exchange(kem, count) for count in counts)
-            results.append({**asdict(verdict), **_views.setup(kem), "passed": verdict.passed})
+            results.append({**asdict(verdict), **kem.setup, "passed": verdict.passed})
             if not args.json:
                 mark = styled("ok  ", "green") if verdict.passed else styled("FAIL", "red")
                 line = f"{mark}  {verdict.algorithm:20}  {verdict.cases:3} of {kat.CASES} cases"

@@ -6,19 +6,19 @@ they need the rtl backend or a board.
 
 import argparse
 import json
+import re
+import sys
 from collections import Counter
 from contextlib import AbstractContextManager
 from typing import Any
 
-from frodo_zynq import fabrics, files, plugins
+from frodo_zynq import files, measurement, partitions
 from frodo_zynq.algorithm import find
-from frodo_zynq.commands import _options, _views
+from frodo_zynq.commands import _measuring, _options, _views
 from frodo_zynq.console import say, table
 from frodo_zynq.device import Device
-from frodo_zynq.errors import FrodoError, InputError
+from frodo_zynq.errors import InputError
 from frodo_zynq.kem import FrodoKEM
-
-Operations = dict[str, dict[str, Any]]
 
 _CYCLES = {
     "compute": "compute_cycles",
@@ -49,63 +49,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="native",
         help="a9 also counts a Cortex-A9's instructions in QEMU, and estimates board latency",
     )
-    parser.add_argument("--trace", metavar="FILE", help="write a VCD waveform (rtl only)")
-    _options.add_force(parser)
     _options.add_json(parser)
+    group = parser.add_argument_group("a waveform, on the rtl backend")
+    group.add_argument(
+        "--trace", metavar="FILE", help="the streams and each process's state, as VCD or a .fst"
+    )
+    group.add_argument(
+        "--trace-all", action="store_true", help="every signal: 20 kB a cycle in VCD"
+    )
+    group.add_argument("--trace-cycles", type=_cycles, metavar="FROM:TO", help="only these cycles")
+    _options.add_force(parser)
+    _measuring.configure(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq import kat
-
     algorithm = find(args.alg)
     with _open(args) as device, FrodoKEM(algorithm, offload=args.offload, device=device) as kem:
-        exchange = kat.exchange(kem)
-        operations: Operations = {
-            name: {**profile.as_dict(), "keccak_bound_cycles": kem.keccak_bound(name)}
-            for name, profile in exchange.profiles.items()
-        }
-    if not kat.judge([exchange]).passed:
-        raise FrodoError(f"{kem.algorithm} on {kem.backend} did not give the official answer")
-
-    assumptions = _add_a9(kem, args, operations) if args.host == "a9" else None
-    if args.json:
-        document = {**_views.setup(kem), "operations": operations}
-        print(
-            json.dumps(document | ({"assumptions": assumptions} if assumptions else {}), indent=2)
-        )
-    else:
-        print("\n\n".join(_sections(kem, operations, assumptions)))
+        document = measurement.measure(kem, args.runs)
+    _measuring.finish(document, args)
+    print(json.dumps(document, indent=2) if args.json else "\n\n".join(_sections(kem, document)))
     if args.trace:
         say(f"Wrote the waveform to {args.trace}")
     return 0
 
 
+def _cycles(text: str) -> range:
+    ends = re.fullmatch(r"([0-9]{0,18}):([0-9]{0,18})", text)
+    cycles = range(int(ends[1] or 0), int(ends[2] or sys.maxsize)) if ends else None
+    if not cycles:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 1000:5000")
+    return cycles
+
+
 def _open(args: argparse.Namespace) -> AbstractContextManager[Device]:
-    if args.backend == "auto" and (args.trace or args.host == "a9"):
+    if args.backend == "auto" and (args.trace or args.dma or args.host == "a9"):
         args.backend = "rtl"
-    if args.host == "a9" and args.backend not in ("cpu", "rtl"):
-        raise InputError("--host a9 emulates a board, so it needs the cpu or rtl backend")
+    _measuring.check(args)
     if args.trace:
         files.check([args.trace], force=args.force)
-        return Device(args.backend, args.fabric, trace=args.trace)
-    return _options.open_device(args)
+        detail = {"trace_all": args.trace_all, "trace_cycles": args.trace_cycles}
+        return Device(args.backend, args.fabric, options=args.dma, trace=args.trace, **detail)
+    if args.trace_all or args.trace_cycles:
+        raise InputError("--trace-all and --trace-cycles need --trace FILE")
+    return _options.open_device(args, args.dma)
 
 
-def _add_a9(kem: FrodoKEM, args: argparse.Namespace, operations: Operations) -> str:
-    a9 = plugins.load("a9")
-    fabric = args.fabric or fabrics.DEFAULT
-    for name, host in a9.profile(kem.algorithm.name, fabric, args.offload, kem.backend).items():
-        operations[name] |= {
-            "host_instructions": host.instructions,
-            "host_instructions_by_step": host.steps,
-            "estimated_latency_ms": host.latency_ms,
-            "estimated_ms_by_part": host.ms_by_part,
-        }
-    return str(a9.ASSUMPTIONS)
-
-
-def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) -> list[str]:
-    device, clock_mhz = kem.device.info, kem.device.clock_mhz
+def _sections(kem: FrodoKEM, document: measurement.Document) -> list[str]:
+    device, clock_mhz, operations = kem.device.info, document["clock_mhz"], document["operations"]
     columns = list(operations.values())
 
     def rows(fields: dict[str, str]) -> list[list[object]]:
@@ -119,6 +109,8 @@ def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) ->
             body.append([*row, _views.percent(sum(c[field] for c in columns), total)])
         times = (_views.milliseconds(c["fabric_cycles"], clock_mhz) for c in columns)
         body.append([_views.time_heading(clock_mhz), *times])
+        shares = (partitions.rows([document], [name])[0].bus_share for name in operations)
+        body.append(["bus busy", *(f"{share or 0:.1%}" for share in shares)])
         if any(c["keccak_bound_cycles"] for c in columns):
             body += rows({"Keccak-round bound": "keccak_bound_cycles"})
             body.append(["  distance from it", *map(_excess, columns)])
@@ -128,7 +120,10 @@ def _sections(kem: FrodoKEM, operations: Operations, assumptions: str | None) ->
     counted = bool(body)
     body += rows(_TRAFFIC)
     body.append(["host ms, this machine", *(f"{c['host_ns'] / 1e6:.2f}" for c in columns)])
-    if assumptions:
+    if runs := [c["measured_latency_ms"] for c in columns if "measured_latency_ms" in c]:
+        body.append([f"ms, median of {runs[0]['runs']}", *(f"{r['median']:.2f}" for r in runs)])
+        body.append(["  spread", *(_range((r["min"], r["max"])) for r in runs)])
+    if assumptions := document.get("assumptions"):
         body += [[], *rows({"Cortex-A9 instructions": "host_instructions"})]
         steps = [c["host_instructions_by_step"] for c in columns]
         for step, _ in sum(map(Counter[str], steps), Counter[str]()).most_common():

@@ -1,6 +1,8 @@
 """The PYNQ overlay. `pynq` itself is imported only with FrodoOverlay. See docs/board.md."""
 
+from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from frodo_zynq import plugins
@@ -29,19 +31,19 @@ def board_device() -> Device:
         raise DeviceError(
             "the pynq backend found no board. In Python, FrodoOverlay() loads a simulated one"
         )
-    return _overlay_class()().accelerator
+    device: Device = load_loader().FrodoOverlay().accelerator
+    return device
 
 
-def _overlay_class() -> type["FrodoOverlay"]:
+def load_loader() -> ModuleType:
+    """Imports pynq, or says how to get it."""
     if not find_spec("pynq"):
         if ownership.on_a_board():
             raise DeviceError("pynq is not installed here: source /etc/profile.d/pynq_venv.sh")
         if not IN_CHECKOUT:
             raise DeviceError("the simulated board needs a clone: run `make notebooks` in one")
         plugins.load("requirements")("overlay")
-    from frodo_zynq.overlay.loader import FrodoOverlay
-
-    return FrodoOverlay
+    return import_module(f"{__name__}.loader")
 
 
 if not TYPE_CHECKING:
@@ -49,4 +51,4 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name != "FrodoOverlay":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return _overlay_class()
+        return load_loader().FrodoOverlay

@@ -25,6 +25,7 @@ BITFILE_VARIABLE = "FRODO_ZYNQ_BITFILE"
 # pynq.Clocks takes every board's crystal to be a PYNQ-Z1's.
 _ASSUMED_CRYSTAL_MHZ = 50
 _CLOCK_TOLERANCE = 0.01
+_REGISTER_BYTES = 0x100
 
 
 class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
@@ -49,11 +50,8 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
         device: Any = None,
         **options: Any,
     ) -> None:
-        if not pynq.__version__.startswith("3."):
-            raise DeviceError(
-                f"a Zynq-7000 overlay needs PYNQ 3.0.1 or 3.1, not {pynq.__version__}"
-            )
-        device = device or _find_device()
+        pynq_version()
+        device = device or find_device()
         self.simulated: bool = device.has_capability("SIMULATED")
         self._fabric, self._timeout, self._cacheable = fabric, timeout, cacheable
         self._claim: ownership.Claim | None = None
@@ -68,20 +66,31 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
 
     def download(self, dtbo: str | None = None) -> None:
         """Programs the fabric. KEMs and kernels from an earlier load stop working."""
+        for _ in self.load_in_stages(dtbo):
+            pass
+        if self.simulated:
+            say(f"Loaded {self}")
+
+    def load_in_stages(self, dtbo: str | None = None) -> Iterator[None]:
+        """Pauses once the fabric is programmed, and once its clock is set, and then opens it."""
         self._claim = claim = ownership.Claim(self._root, self._hardware.dma_base)
         try:
             self._program(dtbo)
             state_files = Path(pynq.pl_server.__file__).parent.glob("global_pl_state*.json")
             claim.watch(self.is_loaded, list(state_files))
+            yield
             self._check_clock()
+            yield
             claim.accelerator = self._open(claim)
             claim.accelerator.clock_mhz = self.clock_mhz
             self._kernels = Kernels(claim.accelerator)
         except BaseException:
             claim.release("the overlay failed to load")
             raise
-        if self.simulated:
-            say(f"Loaded {self}")
+
+    def registers(self, address: int | None = None) -> Any:
+        """A pynq.MMIO, by default of the DMA."""
+        return pynq.MMIO(address or self._hardware.dma_base, _REGISTER_BYTES, device=self.device)
 
     @property
     def accelerator(self) -> Device:
@@ -158,7 +167,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
             say(f"The fabric runs at {self.clock_mhz:g} MHz, below its design's {designed:g} MHz")
 
     def _open(self, claim: ownership.Claim) -> Device:
-        port = Port(self.device, self._hardware.dma_base, self._cacheable)
+        port = Port(self.device, self.registers(), self._cacheable)
 
         @contextmanager
         def guard() -> Iterator[None]:
@@ -169,7 +178,13 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
         return Device("pynq", self._fabric, timeout=self._timeout, port=address, guard=guard)
 
 
-def _find_device() -> Any:
+def pynq_version() -> str:
+    if not pynq.__version__.startswith("3."):
+        raise DeviceError(f"a Zynq-7000 overlay needs PYNQ 3.0.1 or 3.1, not {pynq.__version__}")
+    return str(pynq.__version__)
+
+
+def find_device() -> Any:
     if not ownership.on_a_board():
         return plugins.load("board")()
     try:
@@ -187,4 +202,4 @@ def _find_bitfile(name: str | os.PathLike[str] | None, device: Any, root: Path) 
     except OSError:
         if name:
             raise InputError(f"cannot find {name}: copy it here, along with its .hwh") from None
-    return shipped.for_this_board(root)
+    return shipped.for_part(shipped.this_part(root))

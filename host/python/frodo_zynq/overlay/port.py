@@ -17,7 +17,6 @@ BUFFER_BYTES = (196608, 65536)
 COUNTS_CYCLES, SIMULATED = 1, 2
 ERROR_DEVICE, ERROR_INTERRUPTED = 10, 14
 
-_REGISTER_BYTES = 0x100
 _Read = CFUNCTYPE(c_int, c_void_p, c_uint32, POINTER(c_uint32))
 _Write = CFUNCTYPE(c_int, c_void_p, c_uint32, c_uint32)
 _Sync = CFUNCTYPE(c_int, c_void_p, c_int, c_size_t)
@@ -49,9 +48,9 @@ class Port:
     """On a board the library gets the mapped registers and uncached buffers, whose syncs do
     nothing, so a job runs no Python. Anything else goes through PYNQ's own calls."""
 
-    def __init__(self, device: Any, dma_base: int, cacheable: bool) -> None:
+    def __init__(self, device: Any, registers: Any, cacheable: bool) -> None:
         self._device = device
-        self._mmio = pynq.MMIO(dma_base, _REGISTER_BYTES, device=device)
+        self._mmio = registers
         try:
             self.buffers = [
                 pynq.allocate(size, "u1", target=device, cacheable=cacheable)

@@ -62,8 +62,13 @@ static fz_status find_module(void **module, enum backend backend, const fz_confi
     }
     if (*module)
         return FZ_OK;
-    return fz_fail(report, FZ_ERROR_NO_DEVICE, "cannot load the module of backend %s: %s",
-                   NAMES[backend], dlerror());
+    static const char *const REMEDIES[BACKENDS] = {
+        [CSIM] = "build with -DFZ_SIM=ON",
+        [RTL] = "name as the module what `python -m frodo_zynq_sim.rtl FABRIC` prints",
+        [XRT] = "build with -DFZ_XRT=ON",
+    };
+    return fz_fail(report, FZ_ERROR_NO_DEVICE, "cannot load the module of backend %s (%s): %s",
+                   NAMES[backend], REMEDIES[backend], dlerror());
 }
 
 static fz_status open_module(fz_device *device, enum backend backend, const fz_config *config,

@@ -1,0 +1,42 @@
+"""Draws the partition study. Matplotlib is needed only here, and by the notebooks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from frodo_zynq import partitions
+from frodo_zynq.errors import InputError
+from frodo_zynq.measurement import Document
+
+CPU, TRANSFER, FABRIC = "#009E73", "#E69F00", "#0072B2"
+
+_PARTS = {"CPU": CPU, "transfer": TRANSFER, "fabric": FABRIC}
+
+
+def draw(figure: Any, documents: Sequence[Document]) -> None:
+    """Each partition's whole time, stacked by part, and beside it the same as shares."""
+    rows = partitions.rows(documents)
+    if not all(row.times for row in rows):
+        raise InputError("a simulation has no times to plot without the estimate of --host a9")
+    figure.set_size_inches(10, 1.8 + 0.3 * len(rows))
+    whole, shares = figure.subplots(1, 2, sharey=True, gridspec_kw={"width_ratios": [5, 2]})
+    for place, row in enumerate(rows):
+        times, start = row.times[0], 0.0
+        for ms, (part, colour) in zip(times, _PARTS.items(), strict=True):
+            whole.barh(place, ms, left=start, color=colour, label=None if place else part)
+            shares.barh(place, 100 * ms / times.total, left=100 * start / times.total, color=colour)
+            start += ms
+        totals = [each.total for each in row.times]
+        ends = row.spread or totals
+        whole.plot(ends, [place] * len(ends), "|-", color="black", linewidth=0.8)
+        gain = f", {partitions.span(row.speed_ups, 'x')}" if row.speed_ups else ""
+        whole.text(max(ends), place, f"  {partitions.span(totals, ' ms')}{gain}", va="center")
+    estimated = rows[0].kind == "estimated"
+    bars = "bars: the low estimate; lines: up to the high one" if estimated else "bars: the median"
+    whole.set_xlabel(f"ms for keygen, encaps and decaps ({bars})")
+    whole.set_xlim(0, whole.get_xlim()[1] * 1.45)
+    whole.set_yticks(range(len(rows)), [row.name for row in rows])
+    whole.invert_yaxis()
+    # Within the axes, where no way of saving the figure can crop it.
+    whole.legend(loc="lower right")
+    shares.set(xlabel="% of that time", xlim=(0, 100))
+    figure.suptitle(partitions.caption(documents))
