@@ -1,3 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS src/kem/*.c src/kem/keys/*.c src/device/*.c src/platform/*.c)
+include(src/kem/cpu/cpu.cmake)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Generic)
+  include(cmake/bare.cmake)
+  include(cmake/install.cmake)
+  if(FZ_HAS_NEON AND DEVICE IN_LIST kept)
+    add_subdirectory(examples/zynq)
+  endif()
+  return()
+endif()
+
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
@@ -5,10 +17,8 @@ find_package(Threads REQUIRED)
 add_library(frodozynq_headers INTERFACE)
 target_include_directories(frodozynq_headers INTERFACE include ${PROJECT_SOURCE_DIR}/hls)
 
-file(GLOB sources CONFIGURE_DEPENDS src/kem/*.c src/kem/keys/*.c src/device/*.c src/platform/*.c
-  src/platform/posix/*.c)
-include(src/kem/cpu/cpu.cmake)
-add_library(frodozynq_objects OBJECT ${sources} ${FZ_CPU_SOURCES})
+file(GLOB platform CONFIGURE_DEPENDS src/platform/posix/*.c)
+add_library(frodozynq_objects OBJECT ${sources} ${platform} ${FZ_CPU_SOURCES})
 target_include_directories(frodozynq_objects PUBLIC src ${PROJECT_SOURCE_DIR}/driver)
 target_compile_definitions(frodozynq_objects PUBLIC _GNU_SOURCE)
 # Lazy binding would save registers that hold secrets on the stack, below what is wiped.
@@ -31,6 +41,7 @@ foreach(library frodozynq frodozynq_static)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
 
+install(TARGETS frodozynq EXPORT frodozynq)
 include(cmake/install.cmake)
 
 if(FZ_XRT)

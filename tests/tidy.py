@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from frodo_zynq import fabrics
 from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import cache, system, tools
-from frodo_zynq_sim import csim, native, rtl
+from frodo_zynq_sim import bare, csim, native, rtl
 
 FOLDERS = [
     "hls",
@@ -52,6 +52,14 @@ def armhf():
     return ["--target=armv7a-linux-gnueabihf", "-mfpu=neon", "-nostdlibinc", headers]
 
 
+def bare_metal(cpu):
+    bare.program("gcc")
+    target = {"m4": "thumbv7em", "a9": "armv7a"}[cpu]
+    settings = ["-DDMA_BASE=0x40400000", "-DCONSOLE_UART=0", "-DCPU_MHZ=650", "-Ihost/tools"]
+    newlib = ["-nostdlibinc", "-isystem/usr/include/newlib"]
+    return [f"--target={target}-none-eabihf", f"-mcpu=cortex-{cpu}", *newlib, *settings]
+
+
 def openssl():
     tools.apt("libssl-dev", "libsqlite3-dev")
     return []
@@ -75,6 +83,8 @@ def xrt():
 RULES = {
     "hls/*": kernel,
     "host/src/kem/cpu/neon.c": armhf,
+    "*/m4/*": lambda: bare_metal("m4"),
+    "host/examples/zynq/*": lambda: bare_metal("a9"),
     "host/examples/*": openssl,
     "host/provider/*": openssl,
     "*xrt*": xrt,

@@ -1,6 +1,6 @@
 include(CMakePackageConfigHelpers)
 
-install(TARGETS frodozynq frodozynq_static EXPORT frodozynq)
+install(TARGETS frodozynq_static EXPORT frodozynq)
 install(DIRECTORY include/ TYPE INCLUDE)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/frodozynq)

@@ -22,6 +22,8 @@ void qemu_plugin_register_vcpu_syscall_cb(plugin_id,
 size_t qemu_plugin_tb_n_insns(const struct block *);
 uint64_t qemu_plugin_tb_vaddr(const struct block *);
 struct instruction *qemu_plugin_tb_get_insn(const struct block *, size_t);
+uint64_t qemu_plugin_insn_vaddr(const struct instruction *);
+size_t qemu_plugin_insn_size(const struct instruction *);
 const char *qemu_plugin_insn_symbol(const struct instruction *);
 
 #endif

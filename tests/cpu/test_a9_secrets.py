@@ -1,7 +1,7 @@
 """On ARM, neither the path, nor the addresses, nor the dead stack may depend on a secret."""
 
 import random
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -66,15 +66,18 @@ def stacks(run):
     ids=str,
 )
 def test_nothing_but_the_answers_depends_on_a_secret(algorithm, settings):
-    valid = traced(algorithm, 1, **settings)
-    other_secrets = traced(algorithm, 2, **settings)
-    altered = traced(algorithm, 1, flipped_bit=14, **settings)
+    assert_alike(partial(traced, algorithm, **settings))
+
+
+def assert_alike(run):
+    """`run` takes a seed for the secrets, and perhaps a bit of the ciphertext to flip."""
+    valid, other_secrets, altered = run(1), run(2), run(1, 14)
     assert valid["encaps"].output.endswith(valid["decaps"].output)
-    for run in other_secrets, altered:
-        assert run["decaps"].output != valid["decaps"].output
-        assert paths(run) == paths(valid)
-        assert addresses(run) == addresses(valid)
-        assert stacks(run) == stacks(valid)
+    for other in other_secrets, altered:
+        assert other["decaps"].output != valid["decaps"].output
+        assert paths(other) == paths(valid)
+        assert addresses(other) == addresses(valid)
+        assert stacks(other) == stacks(valid)
 
 
 def test_a_planted_branch_is_caught():

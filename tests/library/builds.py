@@ -16,6 +16,11 @@ C_FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-pthread
 C_FLAGS += [f"-I{folder}" for folder in INCLUDES]
 
 
+def posix_sources():
+    found = (HOST / "src").rglob("*.c")
+    return sorted(file for file in found if file.parent.name not in ("bare", "m4"))
+
+
 def library_inputs(compiler):
     shared = [HLS / "frodo_protocol.h", HLS / "frodo_sets.h", ROOT / "driver" / "frodo_uapi.h"]
     version = tools.run([tools.program(compiler), "--version"])
@@ -41,7 +46,7 @@ class Build:
         prelude = [self.prelude] if self.prelude else []
 
         def make(folder):
-            sources = sorted((HOST / "src").rglob("*.c"))
+            sources = posix_sources()
             include = ["-include", *prelude] if prelude else []
             tools.run([self.compiler, *C_FLAGS, *self.flags, *include, "-c", *sources], cwd=folder)
             objects = sorted(folder.glob("*.o"))

@@ -7,7 +7,7 @@ from functools import cache as memoize
 import pytest
 
 from frodo_zynq_flow import cache, tools
-from tests.library.builds import C_FLAGS, HOST, library_inputs
+from tests.library.builds import C_FLAGS, HOST, library_inputs, posix_sources
 
 SOURCE = HOST / "src"
 LAYERS = ["kem", "device", "platform"]  # From the bottom up.
@@ -20,7 +20,7 @@ LINKER = "_GLOBAL_OFFSET_TABLE_|__popcountdi2"
 @memoize
 def symbols():
     """For each file, the names that it defines and those that it needs."""
-    files = [file.relative_to(SOURCE) for file in sorted(SOURCE.rglob("*.c"))]
+    files = [file.relative_to(SOURCE) for file in posix_sources()]
 
     def make(folder):
         for index, file in enumerate(files):

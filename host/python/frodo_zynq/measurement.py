@@ -68,6 +68,18 @@ def add_estimate(
     document["assumptions"] = str(assumptions)
 
 
+def add_m4(document: Document) -> None:
+    """Counts a Cortex-M4's instructions and stack for the same algorithm, and estimates cycles."""
+    m4 = plugins.load("m4")
+    for name, operation in m4.measure(document["algorithm"]).items():
+        document["operations"][name] |= {
+            "host_instructions": operation.instructions,
+            "estimated_cycles": operation.estimated_cycles,
+            "stack_bytes": len(operation.stack),
+        }
+    document["assumptions"] = m4.ASSUMPTIONS
+
+
 def _timed(profiles: list[Profile], copying_ns_per_byte: float) -> dict[str, Any]:
     """The counters of the median run, so that its parts add up."""
     ordered = sorted(profiles, key=_ms)

@@ -121,21 +121,13 @@ def cycle_table(table: Sequence[Row]) -> list[list[object]]:
 
 def time_table(table: Sequence[Row]) -> list[list[object]]:
     repeated = any(row.spread for row in table)
-    return [
-        ["offload", "CPU", "transfer", "fabric", "in all", *["spread"] * repeated, "speed-up"],
-        *(
-            [
-                row.name,
-                *(
-                    span([getattr(t, part) for t in row.times])
-                    for part in (*Times._fields, "total")
-                ),
-                *[span(row.spread)] * repeated,
-                span(row.speed_ups),
-            ]
-            for row in table
-        ),
+    lines: list[list[object]] = [
+        ["offload", "CPU", "transfer", "fabric", "in all", *["spread"] * repeated, "speed-up"]
     ]
+    for row in table:
+        parts = [[getattr(t, part) for t in row.times] for part in (*Times._fields, "total")]
+        lines.append([row.name, *map(span, [*parts, *[row.spread] * repeated, row.speed_ups])])
+    return lines
 
 
 def _percent(shares: Sequence[float | None]) -> str:

@@ -125,7 +125,8 @@ static const char *test_all(struct fz_job *job) {
     memcpy(hashed, seed, sizeof seed);
     wrong = wrong ? wrong : test_shake(job, FZ_SHAKE128_RATE, hashed);
     wrong = wrong ? wrong : test_sampler(job, device->workspace->noise, hashed);
-    for (enum fz_source source = FZ_SOURCE_HOST; !wrong && source <= FZ_SOURCE_AES; source++) {
+    const enum fz_source last = FZ_WITH_AES ? FZ_SOURCE_AES : FZ_SOURCE_SHAKE;
+    for (enum fz_source source = FZ_SOURCE_HOST; !wrong && source <= last; source++) {
         const uint8_t *chained = source == FZ_SOURCE_SHAKE ? seed : NULL;
         if (device->info.sources >> source & 1) {
             wrong = test_product(job, FZ_OP_AS, source, hashed, chained);

@@ -145,7 +145,7 @@ __attribute__((noinline)) static fz_status perform(const struct request *request
         data_of(request, CIPHERTEXT),
         data_of(request, SHARED_SECRET),
         data_of(request, request->kind == FZ_KEYGEN ? KEYPAIR_COINS : ENCAPS_COINS)};
-    uint8_t drawn[FZ_MAX_COINS];
+    uint8_t drawn[request->draw ? request->draw : 1];
     fz_status status = FZ_OK;
 
     if (request->draw) {

@@ -91,7 +91,7 @@ fz_status fz_run_check(const struct fz_run *run, const uint8_t *sk) {
         return fz_secret_out_of_range(p, run->call->report);
     if (secret_fits(&run->operation, sk, p->aes))
         return FZ_OK;
-    if (secret_fits(&run->operation, sk, !p->aes))
+    if (FZ_WITH_SHAKE && FZ_WITH_AES && secret_fits(&run->operation, sk, !p->aes))
         return fz_fail(run->call->report, FZ_ERROR_KEY,
                        "the secret key is not one for %s: it fits the variant that ends in -%s",
                        p->algorithm.name, p->aes ? "SHAKE" : "AES");

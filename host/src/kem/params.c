@@ -37,13 +37,23 @@
         ALGORITHM("eFrodoKEM-" #n "-AES", n, d, b, limit, sec, sec, 0, true)
 
 static const struct fz_params ALGORITHMS[] = {
+#ifndef FZ_WITHOUT_640
     FAMILY(640, 12, 16),
+#endif
+#ifndef FZ_WITHOUT_976
     FAMILY(976, 10, 24),
+#endif
+#ifndef FZ_WITHOUT_1344
     FAMILY(1344, 6, 32),
+#endif
 };
 
 const fz_algorithm *fz_algorithm_at(size_t index) {
-    return index < sizeof ALGORITHMS / sizeof *ALGORITHMS ? &ALGORITHMS[index].algorithm : NULL;
+    for (size_t i = 0; i < sizeof ALGORITHMS / sizeof *ALGORITHMS; i++) {
+        if ((ALGORITHMS[i].aes ? FZ_WITH_AES : FZ_WITH_SHAKE) && index-- == 0)
+            return &ALGORITHMS[i].algorithm;
+    }
+    return NULL;
 }
 
 const fz_algorithm *fz_algorithm_find(const char *name) {

@@ -54,7 +54,7 @@ static fz_status create_device(fz_device **opened, const fz_config *config, fz_r
     fz_status status = fz_backend_open(device, config, report);
     if (!status)
         status = fz_test_cpu(device->cpu, report);
-    if (!status && device->transport)
+    if (FZ_WITH_DEVICE && !status && device->transport)
         status = connect(device, config, report);
     if (status)
         fz_device_close(device);
@@ -115,7 +115,7 @@ static fz_status create_kem(fz_kem **opened, const struct fz_params *params,
                 .cpu = device->cpu,
                 .random = {config->random, config->random_context, fz_system_random, timeout_ms},
                 .flags = config->flags,
-                .offload = partition.switches ? fz_offload_task : NULL},
+                .offload = FZ_WITH_DEVICE && partition.switches ? fz_offload_task : NULL},
         .device = device,
         .partition = partition,
     };

@@ -51,11 +51,8 @@ def run(
     """Returns the spans, and what the program wrote on standard error."""
     qemu = tools.program("qemu-arm", "qemu-user")
     with tempfile.TemporaryDirectory() as name:
-        # A comma in a path would end the plugin's option, so QEMU gets relative ones.
         folder = Path(name)
-        (folder / "counter.so").symlink_to(_plugin())
-        plugin = f"./counter.so,out=spans,trace={'on' if trace else 'off'}"
-        options = ["-cpu", "cortex-a9", "-seed", "1", "-plugin", plugin]
+        options = ["-cpu", "cortex-a9", "-seed", "1", "-plugin", counter(folder, trace)]
         command = [str(qemu), *options, str(program), *arguments]
         with (folder / "log").open("wb") as log:
             status = _supervise(command, folder, log, peer)
@@ -63,7 +60,17 @@ def run(
         if status:
             reason = text.splitlines()[-1][:300] if text else "no message"
             raise ToolError(f"the emulated Cortex-A9 stopped with status {status}: {reason}")
-        return [_span(line) for line in (folder / "spans").read_text().splitlines()], text
+        return spans(folder), text
+
+
+def counter(folder: Path, trace: bool) -> str:
+    """The value of -plugin, for a QEMU that runs in `folder`. A comma in a path would end it."""
+    (folder / "counter.so").symlink_to(_plugin())
+    return f"./counter.so,out=spans,trace={'on' if trace else 'off'}"
+
+
+def spans(folder: Path) -> list[Span]:
+    return [_span(line) for line in (folder / "spans").read_text().splitlines()]
 
 
 def _supervise(command: list[str], folder: Path, log: IO[bytes], peer: Peer | None) -> int:

@@ -18,6 +18,16 @@ RAM_BYTES = 256 << 20
 # The archive and its unpacked files are both in RAM during the boot.
 MAX_FILE_BYTES = 96 << 20
 SERVER_ADDRESS = "10.0.2.100"
+BOARD = (
+    "-machine",
+    "xilinx-zynq-a9",
+    "-m",
+    f"{RAM_BYTES}B",
+    "-display",
+    "none",
+    "-monitor",
+    "none",
+)
 
 _GUEST_ADDRESS = "10.0.2.15"
 _RUNTIME = ("ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libgcc_s.so.1")
@@ -32,7 +42,6 @@ _MODELS: dict[str, Callable[[fabrics.Fabric], Path]] = {
 class Machine:
     backend: str = "rtl"
     """csim or rtl behind the model of AMD's DMA, or system: rtl behind our own DMA's Verilog."""
-    """How the fabric is simulated: rtl or csim."""
     fabric: str = "z7010"
     files: Mapping[str, Path | bytes] = field(default_factory=dict)
     """By their place in the guest. A folder is merged with what is there."""
@@ -55,9 +64,8 @@ class Machine:
         else:  # A freed object is poisoned, and a damaged one is reported.
             bootargs += " quiet" if mode == "shell" else " slub_debug=FZP"
         return [
-            *(str(builds.qemu()), "-machine", "xilinx-zynq-a9", "-m", f"{RAM_BYTES}B"),
-            *("-display", "none", "-monitor", "none", "-no-reboot", "-nic", self._nic()),
-            *("-plugin", self._plugin(control_fd), *self._counting()),
+            *(str(builds.qemu()), *BOARD, "-no-reboot", "-nic", self._nic()),
+            *("-plugin", self.plugin(control_fd), *self._counting()),
             *("-kernel", str(builds.boot_image()), "-append", bootargs),
             *("-dtb", str(self._seeded_tree(folder)), "-initrd", str(self._initrd(folder))),
         ]
@@ -70,7 +78,7 @@ class Machine:
         relay = f"{tools.program('socat')} STDIO TCP4:127.0.0.1:{port}"
         return f"user,restrict=on,ipv6=off,guestfwd=tcp:{SERVER_ADDRESS}:{port}-cmd:{relay}"
 
-    def _plugin(self, control_fd: int) -> str:
+    def plugin(self, control_fd: int) -> str:
         design = block_design.load()
         arguments = {
             "file": builds.plugin(),

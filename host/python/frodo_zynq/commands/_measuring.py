@@ -50,6 +50,8 @@ def check(args: argparse.Namespace) -> None:
     """Refuses an option that would have no effect."""
     if args.host == "a9" and args.backend not in ("cpu", "rtl"):
         raise InputError("--host a9 emulates a board, so it needs the cpu or rtl backend")
+    if args.host == "m4" and args.backend != "cpu":
+        raise InputError("a Cortex-M4 has no accelerator, so --host m4 needs the cpu backend")
     if args.host != "a9" and (given := _given(args)):
         raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --host a9")
     if args.dma and args.backend not in device.SIMULATORS:
@@ -64,6 +66,8 @@ def finish(document: measurement.Document, args: argparse.Namespace) -> measurem
     if args.host == "a9":
         assumptions = estimate.Assumptions(**_given(args))  # type: ignore[arg-type]
         measurement.add_estimate(document, args.fabric, assumptions, args.dma)
+    elif args.host == "m4":
+        measurement.add_m4(document)
     return document
 
 

@@ -31,6 +31,11 @@ _CYCLES = {
     "  stalls": "stall_cycles",
     "in all": "fabric_cycles",
 }
+_M4 = {
+    "Cortex-M4 instructions": "host_instructions",
+    "  cycles, estimated": "estimated_cycles",
+    "  stack, bytes": "stack_bytes",
+}
 _TRAFFIC = {
     "jobs": "jobs",
     "bytes to the fabric": "bytes_to_fabric",
@@ -45,9 +50,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _options.add_offload(parser)
     parser.add_argument(
         "--host",
-        choices=("native", "a9"),
+        choices=("native", "a9", "m4"),
         default="native",
-        help="a9 also counts a Cortex-A9's instructions in QEMU, and estimates board latency",
+        help="a9 also counts a Cortex-A9's instructions in QEMU, and estimates board latency; "
+        "m4 counts a Cortex-M4's instructions and stack, and estimates its cycles",
     )
     _options.add_json(parser)
     group = parser.add_argument_group("a waveform, on the rtl backend")
@@ -84,6 +90,8 @@ def _cycles(text: str) -> range:
 def _open(args: argparse.Namespace) -> AbstractContextManager[Device]:
     if args.backend == "auto" and (args.trace or args.dma or args.host == "a9"):
         args.backend = "rtl"
+    if args.backend == "auto" and args.host == "m4":
+        args.backend = "cpu"
     _measuring.check(args)
     if args.trace:
         files.check([args.trace], force=args.force)
@@ -123,7 +131,10 @@ def _sections(kem: FrodoKEM, document: measurement.Document) -> list[str]:
     if runs := [c["measured_latency_ms"] for c in columns if "measured_latency_ms" in c]:
         body.append([f"ms, median of {runs[0]['runs']}", *(f"{r['median']:.2f}" for r in runs)])
         body.append(["  spread", *(_range((r["min"], r["max"])) for r in runs)])
-    if assumptions := document.get("assumptions"):
+    if "stack_bytes" in columns[0]:
+        body += [[], *rows(_M4)]
+        notes = [document["assumptions"]]
+    elif assumptions := document.get("assumptions"):
         body += [[], *rows({"Cortex-A9 instructions": "host_instructions"})]
         steps = [c["host_instructions_by_step"] for c in columns]
         for step, _ in sum(map(Counter[str], steps), Counter[str]()).most_common():

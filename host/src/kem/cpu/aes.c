@@ -6,7 +6,12 @@
 enum {
     BLOCK_ENTRIES = 8,
     PANEL_ROWS = 2,
-    PANEL_COLUMNS = FZ_AES_BATCH * BLOCK_ENTRIES,
+#ifdef FZ_HAS_M4
+    PANEL_BLOCKS = FZ_AES_BATCH, /* A little slower, for less stack. */
+#else
+    PANEL_BLOCKS = PANEL_ROWS * FZ_AES_BATCH,
+#endif
+    PANEL_COLUMNS = PANEL_BLOCKS / PANEL_ROWS * BLOCK_ENTRIES,
     RUN_COLUMNS = 256 /* that share the high byte of their number */
 };
 
@@ -16,7 +21,7 @@ enum {
 #define COLUMNS(a, b, c, d, e, f, g, h)                                                            \
     COLUMN(a), COLUMN(b), COLUMN(c), COLUMN(d), COLUMN(e), COLUMN(f), COLUMN(g), COLUMN(h)
 
-static const uint32_t MIXED[256] = {COLUMNS(0x63, 0x7C, 0x77, 0x7B, 0xF2, 0x6B, 0x6F, 0xC5),
+const uint32_t fz_aes_table[256] = {COLUMNS(0x63, 0x7C, 0x77, 0x7B, 0xF2, 0x6B, 0x6F, 0xC5),
                                     COLUMNS(0x30, 0x01, 0x67, 0x2B, 0xFE, 0xD7, 0xAB, 0x76),
                                     COLUMNS(0xCA, 0x82, 0xC9, 0x7D, 0xFA, 0x59, 0x47, 0xF0),
                                     COLUMNS(0xAD, 0xD4, 0xA2, 0xAF, 0x9C, 0xA4, 0x72, 0xC0),
@@ -55,11 +60,11 @@ FZ_INLINE uint32_t rotate(uint32_t word, unsigned bits) {
 
 /* What the byte in one row of a column adds to the next round's state. */
 FZ_INLINE uint32_t mixed(uint32_t column, unsigned row) {
-    return rotate(MIXED[column >> 8 * row & 0xFF], 8 * row);
+    return rotate(fz_aes_table[column >> 8 * row & 0xFF], 8 * row);
 }
 
 FZ_INLINE uint32_t substituted(uint32_t column, unsigned row) {
-    return (MIXED[column >> 8 * row & 0xFF] >> 8 & 0xFF) << 8 * row;
+    return (fz_aes_table[column >> 8 * row & 0xFF] >> 8 & 0xFF) << 8 * row;
 }
 
 FZ_INLINE struct fz_aes_block middle_round(struct fz_aes_block in, const uint32_t *key) {
@@ -150,7 +155,7 @@ FZ_OWN_FRAME void start_blocks(struct fz_aes_block *blocks, const struct runs *r
 void fz_aes_walk(struct fz_walk *walk, fz_aes_finisher *finish) {
     uint32_t keys[FZ_AES_KEY_WORDS];
     struct runs runs;
-    _Alignas(8) struct fz_aes_block blocks[PANEL_ROWS * FZ_AES_BATCH];
+    _Alignas(8) struct fz_aes_block blocks[PANEL_BLOCKS];
     struct fz_panel panel = {(const fz_entry *)blocks, 0, PANEL_ROWS, 0};
     fz_aes_expand_key(keys, walk->seed_a);
     for (size_t row = walk->first; row < walk->end; row += PANEL_ROWS) {

@@ -363,10 +363,10 @@ static void clear_registers(void) {
 }
 
 #define LOOPS                                                                                      \
-    .holds_secret = true, .walk_stack_bytes = 6144, .permute = permute, .walk_shake = walk_shake,  \
-    .add_as = add_as, .add_sa = add_sa, .add_sb = add_sb, .sample = sample, .add = add,            \
-    .add_fabric_order = add_fabric_order, .pack = pack, .unpack = unpack,                          \
-    .clear_registers = clear_registers
+    .holds_secret = true, .walk_stack_bytes = {6144, 6144}, .permute = permute,                    \
+    .walk_shake = walk_shake, .add_as = add_as, .add_sa = add_sa, .add_sb = add_sb,                \
+    .sample = sample, .add = add, .add_fabric_order = add_fabric_order, .pack = pack,              \
+    .unpack = unpack, .clear_registers = clear_registers
 
 const struct fz_cpu fz_cpu_avx2 = {.name = "avx2", .walk_aes = walk_aes_narrow, LOOPS};
 const struct fz_cpu fz_cpu_vaes = {.name = "avx2+vaes", .walk_aes = walk_aes_wide, LOOPS};

@@ -13,6 +13,7 @@
 
 #include "frodo_protocol.h"
 #include "frodozynq.h"
+#include "target.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "libfrodozynq needs a little-endian host"
@@ -34,7 +35,7 @@ enum {
  * can take microseconds, so ask once for each context. */
 struct fz_cpu;
 const struct fz_cpu *fz_cpu_best(void);
-/* "portable", "neon", "avx2" or "avx2+vaes". NULL if this build or this processor lacks it. */
+/* "portable", "neon", "m4", "avx2" or "avx2+vaes". NULL if this build or processor lacks it. */
 const struct fz_cpu *fz_cpu_named(const char *name);
 const char *fz_cpu_name(const struct fz_cpu *cpu);
 

@@ -37,7 +37,7 @@ static size_t list_usable(const struct fz_cpu **usable) {
     return has_all(c, bit_VAES) ? 3 : 2;
 }
 
-#elif defined(FZ_HAS_NEON)
+#elif defined(FZ_HAS_NEON) && defined(__linux__)
 #include <sys/auxv.h>
 
 static size_t list_usable(const struct fz_cpu **usable) {
@@ -48,8 +48,15 @@ static size_t list_usable(const struct fz_cpu **usable) {
 }
 
 #else
+/* Naming the portable loops beside better ones would keep them in the flash. */
 static size_t list_usable(const struct fz_cpu **usable) {
+#if defined(FZ_HAS_M4)
+    usable[0] = &fz_cpu_m4;
+#elif defined(FZ_HAS_NEON)
+    usable[0] = &fz_cpu_neon;
+#else
     usable[0] = &fz_cpu_portable;
+#endif
     return 1;
 }
 #endif

@@ -3,7 +3,6 @@
 #define FZ_CPU_KERNELS_H
 
 #include "cpu.h"
-#include "target.h"
 
 #define FZ_INLINE static inline __attribute__((always_inline))
 /* For a function whose frame must not be added to its caller's. */
@@ -39,8 +38,9 @@ struct fz_cpu {
     const char *name;
     /* Whether to spend 16n bytes on holding S' rather than squeeze it a second time. */
     bool holds_secret;
-    /* How deep a walk and its visitor go below the function that starts the walk. */
-    size_t walk_stack_bytes;
+    /* How deep a walk and its visitor go below the function that starts the walk, with SHAKE and
+     * with AES. Encryption's other callees go no deeper. */
+    size_t walk_stack_bytes[2];
 
     void (*permute)(uint64_t *lanes);
     void (*walk_shake)(struct fz_walk *walk);
@@ -52,7 +52,7 @@ struct fz_cpu {
     /* sum (secret's rows x a's columns) += secret times a. The secret has 2 or 8 rows. */
     void (*add_sa)(fz_entry *sum, size_t sum_stride, const struct fz_panel *secret,
                    const struct fz_panel *a);
-    /* sum (secret's rows x 8) += secret times b (secret's columns x 8). */
+    /* sum (secret's rows x 8) += secret times b (secret's columns x 8), for 8 or 16 columns. */
     void (*add_sb)(fz_entry *sum, const struct fz_panel *secret, const fz_entry *b);
 
     void (*sample)(fz_entry *noise, const fz_entry *random, size_t count, const uint16_t *table);
@@ -69,8 +69,16 @@ struct fz_cpu {
     void (*zero)(void *memory, size_t blocks); /* of 128 bytes */
 };
 
-extern const struct fz_cpu fz_cpu_portable, fz_cpu_neon, fz_cpu_avx2, fz_cpu_vaes;
+extern const struct fz_cpu fz_cpu_portable, fz_cpu_neon, fz_cpu_m4, fz_cpu_avx2, fz_cpu_vaes;
 extern const uint64_t fz_keccak_round_constants[FZ_KECCAK_ROUNDS];
+
+/* The portable loops that another instruction set has no better form of. */
+void fz_portable_sample(fz_entry *noise, const fz_entry *random, size_t count,
+                        const uint16_t *table);
+void fz_portable_add(fz_entry *sum, const fz_entry *a, const fz_entry *b, size_t count);
+void fz_portable_add_fabric_order(fz_entry *sum, const fz_entry *product, size_t n);
+void fz_portable_pack(uint8_t *packed, const fz_entry *entries, size_t count, unsigned log_q);
+void fz_portable_unpack(fz_entry *entries, const uint8_t *packed, size_t count, unsigned log_q);
 
 enum { FZ_AES_ROUNDS = 10, FZ_AES_KEY_WORDS = 4 * (FZ_AES_ROUNDS + 1), FZ_AES_BATCH = 8 };
 struct fz_aes_block {
@@ -79,6 +87,7 @@ struct fz_aes_block {
 /* Takes FZ_AES_BATCH blocks from the end of their second round to the end of the cipher. */
 typedef void fz_aes_finisher(struct fz_aes_block *blocks, const uint32_t *round_keys);
 fz_aes_finisher fz_aes_finish;
+extern const uint32_t fz_aes_table[256];
 void fz_aes_expand_key(uint32_t *round_keys, const uint8_t *key);
 void fz_aes_walk(struct fz_walk *walk, fz_aes_finisher *finish);
 

@@ -51,7 +51,8 @@ void fz_add_packed_sb(const struct fz_cpu *cpu, fz_entry *sum, const struct fz_p
     _Alignas(8) uint16_t b[CHUNK_ROWS * FZ_NBAR];
     struct fz_panel part = {NULL, secret->stride, secret->rows, CHUNK_ROWS};
     for (size_t row = 0; row < secret->columns; row += CHUNK_ROWS) {
-        fz_unpack(cpu, b, packed_b + fz_packed_bytes(row * FZ_NBAR, log_q), sizeof b / sizeof *b,
+        part.columns = fz_min(CHUNK_ROWS, secret->columns - row);
+        fz_unpack(cpu, b, packed_b + fz_packed_bytes(row * FZ_NBAR, log_q), part.columns * FZ_NBAR,
                   log_q);
         part.entries = secret->entries + row;
         cpu->add_sb(sum, &part, b);

@@ -309,10 +309,10 @@ static void unpack(fz_entry *entries, const uint8_t *packed, size_t count, unsig
 
 const struct fz_cpu fz_cpu_neon = {
     .name = "neon",
-    .walk_stack_bytes = 1200,
+    .walk_stack_bytes = {1200, 1200},
     .permute = fz_neon_permute,
-    .walk_shake = walk_shake,
-    .walk_aes = walk_aes,
+    .walk_shake = FZ_WITH_SHAKE ? walk_shake : NULL,
+    .walk_aes = FZ_WITH_AES ? walk_aes : NULL,
     .add_as = add_as,
     .add_sa = add_sa,
     .add_sb = add_sb,

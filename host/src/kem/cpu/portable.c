@@ -74,29 +74,40 @@ static void add_sb(fz_entry *sum, const struct fz_panel *secret, const fz_entry 
     add_sa(sum, FZ_NBAR, secret, &(struct fz_panel){b, FZ_NBAR, secret->columns, FZ_NBAR});
 }
 
-static void sample(fz_entry *noise, const fz_entry *random, size_t count, const uint16_t *table) {
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t value = random[i] >> 1;
-        const uint32_t sign = fz_opaque(random[i] & 1U);
-        uint32_t magnitude = 0;
+/* Two entries at a time, each below a spare bit that stays set if it is above the step. */
+void fz_portable_sample(fz_entry *noise, const fz_entry *random, size_t count,
+                        const uint16_t *table) {
+    typedef uint32_t pair __attribute__((may_alias, aligned(1)));
+    enum { ONES = 0x00010001, SPARE_BIT = 15 };
+    const uint32_t spares = (uint32_t)ONES << SPARE_BIT;
+    uint32_t steps[FZ_NOISE_STEPS];
+    for (size_t step = 0; step < FZ_NOISE_STEPS; step++)
+        steps[step] = (table[step] + 1U) * ONES;
+    for (size_t i = 0; i < count; i += 2) {
+        const uint32_t bits = *(const pair *)(random + i);
+        const uint32_t values = bits >> 1 | spares;
+        const uint32_t signs = fz_opaque(bits & ONES);
+        uint32_t magnitudes = 0;
+        FZ_UNROLL
         for (size_t step = 0; step < FZ_NOISE_STEPS; step++)
-            magnitude += (table[step] - value) >> 31;
-        noise[i] = (uint16_t)((magnitude ^ -sign) + sign);
+            magnitudes += (values - steps[step]) >> SPARE_BIT & ONES;
+        const uint32_t negative = (signs << SPARE_BIT) - signs;
+        *(pair *)(noise + i) = ((magnitudes ^ negative) + signs) ^ signs << SPARE_BIT;
     }
 }
 
-static void add(fz_entry *sum, const fz_entry *a, const fz_entry *b, size_t count) {
+void fz_portable_add(fz_entry *sum, const fz_entry *a, const fz_entry *b, size_t count) {
     for (size_t i = 0; i < count; i++)
         sum[i] = (uint16_t)(a[i] + b[i]);
 }
 
-static void add_fabric_order(fz_entry *sum, const fz_entry *product, size_t n) {
+void fz_portable_add_fabric_order(fz_entry *sum, const fz_entry *product, size_t n) {
     for (size_t column = 0; column < n; column += GROUP)
         for (size_t row = 0; row < FZ_NBAR; row++, product += GROUP)
-            add(sum + row * n + column, sum + row * n + column, product, GROUP);
+            fz_portable_add(sum + row * n + column, sum + row * n + column, product, GROUP);
 }
 
-static void pack(uint8_t *packed, const fz_entry *entries, size_t count, unsigned log_q) {
+void fz_portable_pack(uint8_t *packed, const fz_entry *entries, size_t count, unsigned log_q) {
     uint32_t pending = 0;
     unsigned bits = 0;
     for (size_t i = 0; i < count; i++) {
@@ -106,7 +117,7 @@ static void pack(uint8_t *packed, const fz_entry *entries, size_t count, unsigne
     }
 }
 
-static void unpack(fz_entry *entries, const uint8_t *packed, size_t count, unsigned log_q) {
+void fz_portable_unpack(fz_entry *entries, const uint8_t *packed, size_t count, unsigned log_q) {
     uint32_t pending = 0;
     unsigned bits = 0;
     for (size_t i = 0; i < count; i++) {
@@ -122,17 +133,17 @@ static void clear_registers(void) {}
 
 const struct fz_cpu fz_cpu_portable = {
     .name = "portable",
-    .walk_stack_bytes = 300 * sizeof(void *),
+    .walk_stack_bytes = {300 * sizeof(void *), 300 * sizeof(void *)},
     .permute = permute,
-    .walk_shake = walk_shake,
-    .walk_aes = walk_aes,
+    .walk_shake = FZ_WITH_SHAKE ? walk_shake : NULL,
+    .walk_aes = FZ_WITH_AES ? walk_aes : NULL,
     .add_as = add_as,
     .add_sa = add_sa,
     .add_sb = add_sb,
-    .sample = sample,
-    .add = add,
-    .add_fabric_order = add_fabric_order,
-    .pack = pack,
-    .unpack = unpack,
+    .sample = fz_portable_sample,
+    .add = fz_portable_add,
+    .add_fabric_order = fz_portable_add_fabric_order,
+    .pack = fz_portable_pack,
+    .unpack = fz_portable_unpack,
     .clear_registers = clear_registers,
 };

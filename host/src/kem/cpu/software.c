@@ -11,7 +11,7 @@
 
 enum {
     SMALL_HEIGHT = 2,
-    NARROW_WINDOW = 16, /* columns of S' held at a time; it divides every n */
+    NARROW_WINDOW = 8, /* columns of S' held at a time; it divides every n */
     /* How deep these go below their callers. Without optimisation every temporary has a slot. */
     HASH_STACK_BYTES = 256 * sizeof(void *),
     DECRYPT_STACK_BYTES = 4096 + HASH_STACK_BYTES,
@@ -89,7 +89,7 @@ static void generate(const struct fz_operation *op, uint8_t *pk, uint8_t *secret
     draw_noise(op, &state.noise, (fz_entry *)secret, FZ_NBAR * n);
     walk_a(op, &state.walk);
     fz_wipe(&state, sizeof state);
-    burn_stack(op, op->cpu->walk_stack_bytes);
+    burn_stack(op, op->cpu->walk_stack_bytes[op->params->aes] + HASH_STACK_BYTES);
 }
 
 struct first_rows {
@@ -110,7 +110,7 @@ void fz_rows_of_as(const struct fz_operation *op, fz_entry *product, size_t rows
         {seed_a, op->params->n, 0, rows, add_to_rows}, op->cpu, (const fz_entry *)secret, product};
     memset(product, 0, rows * FZ_NBAR * sizeof *product);
     (aes ? op->cpu->walk_aes : op->cpu->walk_shake)(&state.walk);
-    burn_stack(op, op->cpu->walk_stack_bytes);
+    burn_stack(op, op->cpu->walk_stack_bytes[aes]);
 }
 
 /* One pass over A makes `height` rows of B'. They are written to `out`, or if that is NULL they are
@@ -125,6 +125,7 @@ struct encryption {
     fz_entry *b;              /* height x n */
     fz_entry *window;         /* height x width entries of S' */
     struct fz_shake *cursors; /* for each row of S', where the window ends */
+    uint16_t c[FZ_SQUARE];
 };
 
 FZ_OWN_FRAME void emit(struct encryption *state, size_t first, const fz_entry *entries,
@@ -139,58 +140,52 @@ FZ_OWN_FRAME void emit(struct encryption *state, size_t first, const fz_entry *e
             fz_packed_difference(cpu, state->expected + offset, entries, count, log_q);
 }
 
-/* Emits these rows of C, sets the cursors and the first window, and starts B' from E'. Until then,
- * the room for B' holds S'. */
+/* Sets the cursors and the first window, and starts B' from E' and C from E'' and the message. The
+ * first cursor runs ahead for all that, and is then set anew, which spares the stack one state. */
 FZ_OWN_FRAME void start_pass(struct encryption *state, const uint8_t *seed_se, const uint8_t *mu,
                              size_t first_row) {
     const struct fz_operation *op = state->op;
-    const struct fz_params *params = op->params;
-    const size_t n = params->n;
+    const size_t n = op->params->n;
     const size_t height = state->height;
-    const size_t width = state->width;
-    struct fz_shake noise;
-    uint16_t square[FZ_SQUARE] = {0};
-    uint16_t errors[FZ_NBAR];
-    fz_entry *c = square + first_row * FZ_NBAR;
+    struct fz_shake *noise = state->cursors;
 
-    start_noise(op, &noise, FZ_DOMAIN_ENCAPS, seed_se);
-    skip_noise(&noise, first_row * n);
-    for (size_t row = 0; row < height; row++) {
-        fz_entry *secret = state->b + row * n;
-        draw_noise(op, &noise, secret, width);
-        memcpy(state->window + row * width, secret, width * sizeof *secret);
-        state->cursors[row] = noise;
-        draw_noise(op, &noise, secret + width, n - width);
+    start_noise(op, noise, FZ_DOMAIN_ENCAPS, seed_se);
+    skip_noise(noise, (first_row + 1) * n);
+    for (size_t row = 1; row < height; row++) {
+        draw_noise(op, noise, state->window + row * state->width, state->width);
+        state->cursors[row] = *noise;
+        skip_noise(noise, n - state->width);
     }
-    fz_add_packed_sb(op->cpu, c, &(struct fz_panel){state->b, n, height, n},
-                     state->walk.seed_a + FZ_SEED_A_BYTES, params->log_q);
+    skip_noise(noise, (FZ_NBAR - height) * n);
+    draw_noise(op, noise, state->b, height * n);
+    skip_noise(noise, (FZ_NBAR - height - first_row) * n);
+    draw_noise(op, noise, state->c, FZ_SQUARE);
+    fz_add_encoded(state->c, mu, op->params->key_bits, op->params->log_q);
 
-    skip_noise(&noise, (FZ_NBAR - height) * n);
-    draw_noise(op, &noise, state->b, height * n);
-    skip_noise(&noise, (FZ_NBAR - height - first_row) * n + first_row * FZ_NBAR);
-    for (size_t row = 0; row < height; row++) {
-        draw_noise(op, &noise, errors, FZ_NBAR);
-        fz_add(op->cpu, c + row * FZ_NBAR, c + row * FZ_NBAR, errors, FZ_NBAR);
-    }
-    fz_add_encoded(square, mu, params->key_bits, params->log_q);
-    emit(state, FZ_NBAR * (n + first_row), c, height * FZ_NBAR);
-
-    fz_wipe(&noise, sizeof noise);
-    fz_wipe(square, sizeof square);
-    fz_wipe(errors, sizeof errors);
+    start_noise(op, noise, FZ_DOMAIN_ENCAPS, seed_se);
+    skip_noise(noise, first_row * n);
+    draw_noise(op, noise, state->window, state->width);
 }
 
 static void add_to_b_prime(struct fz_walk *walk, const struct fz_panel *a, size_t row,
                            size_t column) {
-    struct encryption *state = (struct encryption *)walk;
-    const size_t offset = state->width == NARROW_WINDOW ? row % NARROW_WINDOW : row;
-    if (column == 0 && offset == 0 && row != 0) {
-        for (size_t i = 0; i < state->height; i++)
-            draw_noise(state->op, &state->cursors[i], state->window + i * NARROW_WINDOW,
-                       NARROW_WINDOW);
-    }
-    const struct fz_panel factors = {state->window + offset, state->width, state->height, a->rows};
+    const struct encryption *state = (struct encryption *)walk;
+    const struct fz_panel factors = {state->window + row - walk->first, state->width, state->height,
+                                     a->rows};
     state->op->cpu->add_sa(state->b + column, walk->n, &factors, a);
+}
+
+/* Moves the window to the walk's rows, and adds its product with those rows of B to C. */
+FZ_OWN_FRAME void move_window(struct encryption *state, size_t first_row) {
+    const struct fz_operation *op = state->op;
+    const unsigned log_q = op->params->log_q;
+    const size_t width = state->width;
+    const uint8_t *packed_b = state->walk.seed_a + FZ_SEED_A_BYTES;
+    for (size_t row = 0; state->walk.first && row < state->height; row++)
+        draw_noise(op, &state->cursors[row], state->window + row * width, width);
+    fz_add_packed_sb(op->cpu, state->c + first_row * FZ_NBAR,
+                     &(struct fz_panel){state->window, width, state->height, width},
+                     packed_b + fz_packed_bytes(state->walk.first * FZ_NBAR, log_q), log_q);
 }
 
 /* Returns the difference from `expected`. */
@@ -215,13 +210,19 @@ static uint32_t encrypt_or_compare(const struct fz_operation *op, uint8_t *out,
 
     for (size_t row = 0; row < FZ_NBAR; row += height) {
         start_pass(&state, seed_se, mu, row);
-        walk_a(op, &state.walk);
+        for (state.walk.first = 0; state.walk.first < n; state.walk.first = state.walk.end) {
+            state.walk.end = state.walk.first + width;
+            move_window(&state, row);
+            walk_a(op, &state.walk);
+        }
         emit(&state, row * n, state.b, height * n);
+        emit(&state, (n + row) * FZ_NBAR, state.c + row * FZ_NBAR, height * FZ_NBAR);
     }
 
     fz_wipe(rows, sizeof rows);
     fz_wipe(cursors, sizeof cursors);
-    burn_stack(op, op->cpu->walk_stack_bytes);
+    fz_wipe(state.c, sizeof state.c);
+    burn_stack(op, op->cpu->walk_stack_bytes[op->params->aes]);
     /* Read last: a call made with it in a register could save it this far down the stack. */
     return state.difference;
 }
