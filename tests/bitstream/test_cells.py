@@ -9,6 +9,7 @@ import json
 import random
 import re
 import tempfile
+from functools import cache as memoize
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,7 @@ def write_json(path, name, module):
     path.write_text(json.dumps({"modules": {name: module}}))
 
 
+@memoize
 def routed(mend_luts):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -117,11 +119,14 @@ def expected(tmp_path_factory):
     return [int(line, 16) for line in lines[SETTLING:]]
 
 
+def written(folder, mend_luts=True):
+    frames.write(bitstream.complete(routed(mend_luts), PART), PART, folder / "cells.bit")
+    return folder / "cells.bit"
+
+
 @pytest.fixture(scope="module")
 def bitfile(tmp_path_factory):
-    path = tmp_path_factory.mktemp("cells") / "cells.bit"
-    frames.write(bitstream.complete(routed(mend_luts=True), PART), PART, path)
-    return path
+    return written(tmp_path_factory.mktemp("cells"))
 
 
 @pytest.fixture(scope="module")
@@ -143,22 +148,23 @@ def test_paths_through_every_kind_of_cell_are_timed(features):
     assert 100 < timing.mhz < 400
 
 
-def test_nextpnrs_floating_dsp_pins_are_caught(monkeypatch):
+def test_nextpnrs_floating_dsp_pins_are_caught(monkeypatch, tmp_path):
     monkeypatch.setattr(bitstream, "_UNTIED_DSP_PINS", {})
     with pytest.raises(InputError, match=r"DSP.*(INMODE|ALUMODE|OPMODE)"):
-        readback.recover(bitstream.complete(routed(mend_luts=True), PART), PART)
+        readback.read(written(tmp_path))
 
 
 def test_nextpnrs_wrong_table_for_a_net_on_two_pins_is_caught(expected, tmp_path):
-    features = bitstream.complete(routed(mend_luts=False), PART)
+    features = frames.read(written(tmp_path, mend_luts=False))
     assert outputs(features, tmp_path) != expected
 
 
 def plant(features, pattern, replacement):
-    """Changes the first match in each tile. With no replacement, it is taken away."""
+    """Changes the first match in each site. With no replacement, it is taken away."""
     planted = copy.deepcopy(features)
     for names in planted.values():
-        if name := min(filter(re.compile(pattern).fullmatch, names), default=None):
+        matches = sorted(filter(re.compile(pattern).fullmatch, names), reverse=True)
+        for name in {name.partition(".")[0]: name for name in matches}.values():
             names.remove(name)
             names.update(re.fullmatch(pattern, name).expand(replacement).split())
     assert planted != features
@@ -168,7 +174,7 @@ def plant(features, pattern, replacement):
 @pytest.mark.parametrize(
     ("pattern", "replacement"),
     [
-        (r"SLICEL.*LUT\.INIT\[\d+\]", ""),
+        (r"SLICEL.*LUT\.INIT\[6\d\]", ""),
         (r".*FF\.ZRST", ""),
         (r".*\.CEUSEDMUX", ""),
         (r".*\.SRUSEDMUX", ""),

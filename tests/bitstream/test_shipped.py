@@ -67,8 +67,6 @@ def test_the_check_of_the_small_one_gives_its_record(cli, monkeypatch, small):
 def test_pynq_finds_and_runs_the_large_one(tmp_path, monkeypatch):
     board = SimulatedBoard(system_root=tmp_path)
     monkeypatch.setattr(board, "bitfile_for", lambda _: None)
-    (tmp_path / shipped.SOC_ID).parent.mkdir(parents=True)
-    (tmp_path / shipped.SOC_ID).write_text("0x7\n")
     with FrodoOverlay(device=board, timeout=600) as overlay:
         assert overlay.bitfile_name == str(LARGE)
         assert overlay.clock_mhz == record(LARGE)["clock_mhz"]

@@ -93,11 +93,13 @@ def test_any_length_comes_back_and_nothing_else_is_written(either, module, size,
     assert bench.dma.count(Counter.VIOLATIONS) == (size % 8 != 0 and either == module)
 
 
-def test_bursts_have_sixteen_beats_and_stay_in_their_page(bench):
+def test_bursts_have_sixteen_beats_and_stay_in_their_page(bench, either, module):
     bench.start(S2MM, REPLY_AT + 4096 - 160, 4096)
     bench.send(DATA[:400])
     bench.dma.run()
-    assert [length for _, length in bench.writes] == [128, 32, 128, 112]
+    # Ours ends its first burst at a multiple of the burst's length.
+    start = [128, 32] if either == module else [32, 128]
+    assert [length for _, length in bench.writes] == [*start, 128, 112]
 
 
 def test_the_timing_is_as_documented(model):

@@ -89,4 +89,5 @@ def test_the_kernel_and_the_model_are_clean_under_the_sanitizers(tmp_path):
     wrapper.chmod(0o755)
     runtime = tools.run([gxx, "-print-file-name=libasan.so"]).strip()
     env = {"CXX": str(wrapper), "LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}
+    env["PYCRYPTODOME_DISABLE_DEEPBIND"] = "1"
     tools.run([sys.executable, "-c", FUZZ_CSIM], cwd=ROOT, env=env)

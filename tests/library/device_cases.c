@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "board.h"
-#include "frodo_protocol.h"
+#include "device/device.h"
 
 /* Counts the allocations of the library and of this file, and makes the chosen one fail. */
 static _Atomic unsigned allocations, doomed_allocation;
@@ -425,4 +425,22 @@ CASE(a_cancelled_thread_finishes_its_job_first) {
     WORKS(hash_on(device));
     fz_device_close(device);
     board_free(board);
+}
+
+static fz_status reconnect(struct fz_transport *transport, fz_report *unused) {
+    (void)transport, (void)unused;
+    return FZ_OK;
+}
+
+CASE(a_device_that_comes_back_with_another_fabric_is_refused) {
+    fz_device *device = open_device();
+    device->transport->reconnect = reconnect;
+    device->transport->lost = true;
+    device->info.lanes++;
+    uint8_t digest[8];
+    FAILS(fz_kernel_shake(device, 128, digest, sizeof digest, (const uint8_t *)"a", 1, &report),
+          FZ_ERROR_UNSUPPORTED, "came back with another fabric");
+    device->info.lanes--;
+    WORKS(hash_on(device));
+    fz_device_close(device);
 }

@@ -31,7 +31,7 @@ def boot(files=None, load_driver=True, **settings):
         "/bin/kem": cross_compile(SOURCES / "kem.c", *includes, str(crypto)),
         "/lib/libcrypto.so.3": crypto,
     }
-    machine = Machine("rtl", files=programs | (files or {}), **settings)
+    machine = Machine(files=programs | (files or {}), **settings)
     return Board(machine, load_driver=load_driver)
 
 

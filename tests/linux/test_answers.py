@@ -31,8 +31,10 @@ def test_official_answers(board, name):
 def test_linuxs_dma_driver_drives_our_own_dma_and_the_whole_kem():
     with guests.boot(backend="system", fabric="z7020", model_options="stall=20") as board:
         assert guests.exchange(board).jobs == 3
+        board.run(f"echo 1000 > {guests.TIMEOUT}")
         board.inject("s2mm_slave_error")
-        assert "bytes" not in guests.job(board)
+        assert guests.job(board) in ("EIO", "ETIMEDOUT")
+        board.run(f"echo {guests.LONG_TIMEOUT_MS} > {guests.TIMEOUT}")
         assert guests.exchange(board, "eFrodoKEM-976-SHAKE").jobs == 3
         assert (board.count(Counter.FAULTS), board.count(Counter.VIOLATIONS)) == (1, 0)
 

@@ -80,7 +80,7 @@ def test_the_guest_reaches_one_server_and_a_hung_command_has_a_deadline():
 @pytest.mark.parametrize(
     ("machine", "message"),
     [
-        (Machine("cpu"), "csim or rtl"),
+        (Machine("cpu"), "csim, rtl or system"),
         (Machine("csim", files={"/../escaped": b""}), "may lead out of"),
         (Machine("csim", files={"/x": ROOT / "absent"}), "not a file"),
         (Machine("csim", server_port=70000), "1 to 65535"),

@@ -84,10 +84,10 @@ def test_a_device_that_comes_back_is_checked_before_it_sees_a_secret(board):
         board.run(f"{UNBIND}; {BIND}")
         assert "was removed" in session.attempt()
         board.inject(f"s2mm_flip:{wire.FIELDS['IDENTITY_LANES'][0]}")
-        assert "came back with another fabric" in session.attempt()
+        assert "identifying the fabric: the job failed its check" in session.attempt()
         assert guests.counters(board)["jobs"] == 1
         board.inject("s2mm_flip:0@1")
-        assert "self-test: the fabric's SHAKE unit gave a wrong answer" in session.attempt()
+        assert "self-test: the job failed its check" in session.attempt()
         assert guests.counters(board)["jobs"] == 3
         session.exchange()
 

@@ -113,7 +113,7 @@ def test_no_copy_of_a_job_stays_in_memory(board, ending):
         assert memory.find(secret[-32:]) == memory.find(output[-32:]) == -1
 
 
-def test_a_reply_that_poses_as_a_shorter_one_is_still_wiped(board):
+def test_a_reply_that_poses_as_a_shorter_one_is_found_out_and_wiped(board):
     """A row of S'A with S' = 1 is a row of A, so a client can choose any word of its reply."""
     n, forged_at = 640, 8
     tail = hashlib.shake_256(b"tail").digest(8)
@@ -124,8 +124,7 @@ def test_a_reply_that_poses_as_a_shorter_one_is_still_wiped(board):
     secret[:, 0] = 1
     request = wire.job(wire.secret(secret), wire.product("SA", n, 1, "host", bytes(row)))
 
-    line = guests.job(board, request, reply_capacity=8 * (forged_at + 1))
-    assert len(guests.reply_bytes(line)) == 8 * (forged_at + 1)
+    assert guests.job(board, request, reply_capacity=8 * (forged_at + 1)) == "EMSGSIZE"
     with board.memory() as memory:
         assert memory.find(8 * tail) == -1
 

@@ -49,10 +49,21 @@ def test_the_self_test_fails_on_one_flipped_bit():
     """Opening takes a few jobs, so each flip lands in the rows of A that its operation fetches."""
     arguments = [*simulated("csim"), *SMALL, "--offload", "shake"]
     jobs = [o["jobs"] for o in parsed(frodozynq("profile", *arguments))["operations"].values()]
-    for skip, culprit in [(jobs[0], "keygen and encaps"), (sum(jobs), "decaps")]:
+    for skip in jobs[0], sum(jobs):
         result = frodozynq("selftest", *arguments, "--options", f"fault=s2mm_flip:70@{skip}")
         assert result.returncode == 1
-        assert f"FAILED: {culprit} did not give the official answer" in result.stdout
+        assert "FAILED: the job failed its check" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("function", "culprit"), [("fz_encaps_derand", "keygen and encaps"), ("fz_decaps", "decaps")]
+)
+def test_the_self_test_fails_on_a_wrong_answer(function, culprit, tmp_path):
+    idle = f"int {function}(void) {{ return 0; }}"
+    tools.run(["cc", "-shared", "-xc", "-", "-o", tmp_path / "idle.so"], input=idle)
+    result = frodozynq("selftest", *SMALL, env={"LD_PRELOAD": str(tmp_path / "idle.so")})
+    assert result.returncode == 1
+    assert f"FAILED: {culprit} did not give the official answer" in result.stdout
 
 
 @pytest.mark.parametrize(

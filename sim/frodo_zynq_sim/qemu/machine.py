@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from frodo_zynq import block_design, device_tree, fabrics
+from frodo_zynq import block_design, boards, device_tree, fabrics
 from frodo_zynq.errors import InputError
 from frodo_zynq_flow import tools
 from frodo_zynq_sim import csim, library, rtl
@@ -49,7 +49,7 @@ class Machine:
     """Lets the guest reach this TCP port of our loopback, as SERVER_ADDRESS, and nothing else."""
     model_options: str = ""
     """As fz_sim_open takes them."""
-    overlay: str = field(default_factory=device_tree.overlay)
+    overlay: str = field(default_factory=lambda: device_tree.overlay(boards.clock_mhz(None)))
     visit_log: Path | None = None
     """Where visit_plugin.c writes. Time then goes by instructions, and some checks are off."""
 
