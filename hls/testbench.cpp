@@ -254,6 +254,35 @@ void test_products(bench &b, unsigned set, fz_op op) {
     }
 }
 
+// FrodoKEM-640-SHAKE with coins of zeros. Its shared secret depends on every byte before it.
+void test_kem(bench &b) {
+    constexpr size_t N = 640, SEC = 2, SALT = 4, SECRET = 2 * N, B = 15 * N / 8;
+    constexpr size_t CT = B + 15 + SALT;
+    const words agreed = {0xC12702CFC8CB54FF, 0x8C34C2BF499534D8};
+    const words rejected = {0xD7AE2A0E2E0FEAD4, 0xF3D0E5C6848FF23F};
+    const uint64_t fields = fz_put(FZ_COMMAND_SOURCE, FZ_SOURCE_SHAKE);
+    words reply;
+    const auto take = [&reply](size_t count) {
+        reply.resize(reply.size() + count); // so that a short reply is merely wrong
+        const auto end = reply.begin() + static_cast<std::ptrdiff_t>(count);
+        words taken(reply.begin(), end);
+        reply.erase(reply.begin(), end);
+        return taken;
+    };
+
+    reply = b.run(job(command(FZ_OP_KEYGEN, 0, 0, fields) + words(2 * SEC + FZ_SEED_WORDS)));
+    const words seed = take(FZ_SEED_WORDS);
+    const words loading = command(FZ_OP_SECRET, 0, N) + take(SECRET);
+    const words pk = seed + take(B);
+    const words key = take(SEC) + pk + words(SEC);
+    reply = b.run(job(command(FZ_OP_ENCAPS, 0, 0, fields) + pk + words(SEC + SALT)));
+    words ct = take(CT);
+    b.report("key generation and encapsulation", take(SEC) == agreed);
+    b.expect("decapsulation", loading + command(FZ_OP_DECAPS, 0, 0, fields) + ct + key, agreed);
+    ct[0] ^= 1;
+    b.expect("rejection", loading + command(FZ_OP_DECAPS, 0, 0, fields) + ct + key, rejected);
+}
+
 void test_errors(bench &b) {
     const words too_big = command(FZ_OP_SECRET, 0, 4) + words(ROWS, FZ_SECRET_LIMIT + 1);
     b.expect_error("a bad header", {1, 2, 3}, FZ_WIRE_BAD_HEADER);
@@ -277,6 +306,9 @@ int main() {
     for (unsigned set = 0; set < FZ_SETS; set++) {
         test_products(b, set, FZ_OP_AS);
         test_products(b, set, FZ_OP_SA);
+    }
+    if (WHOLE_KEM && (SOURCES >> FZ_SOURCE_SHAKE & 1) != 0) {
+        test_kem(b);
     }
     test_errors(b);
     std::printf("fabric %s: %s\n", FZ_FABRIC_NAME, b.failures == 0 ? "all passed" : "FAILED");

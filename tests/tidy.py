@@ -87,6 +87,7 @@ RULES = {
     "host/examples/zynq/*": lambda: bare_metal("a9"),
     "host/examples/*": openssl,
     "host/provider/*": openssl,
+    "host/tools/*": lambda: ['-DFZ_BOARD_CLOCKS={"",1}', "-DFZ_ASSUMED_MHZ=1"],
     "*xrt*": xrt,
     "sim/dma/rtl_kernel.cpp": verilated,
     "sim/dma/csim_kernel.cpp": amd_headers,

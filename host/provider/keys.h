@@ -22,7 +22,7 @@ const fz_algorithm *key_algorithm(const struct key *key);
 /* For a group without a curve, from bytes that the library has decoded. NULL on failure. */
 struct key *key_from_checked(struct provider *provider, const struct group *group, fz_key_kind kind,
                              const uint8_t *bytes);
-int key_export(void *key, int selection, OSSL_CALLBACK *callback, void *argument);
+int key_export(void *object, int selection, OSSL_CALLBACK *callback, void *argument);
 void key_free(void *key);
 
 #endif

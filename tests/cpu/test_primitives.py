@@ -12,7 +12,7 @@ import pytest
 from frodo_zynq.paths import HLS, ROOT
 from frodo_zynq_flow import cache, tools
 from tests import model
-from tests.kernel import wire
+from tests.kernel import reference
 
 SOURCE = ROOT / "host" / "src" / "kem"
 ROWS, FIRST_ROW, UNAVAILABLE = 12, 260, 77  # As in primitives.c.
@@ -115,7 +115,7 @@ def test_comparison_sees_every_bit(run, algorithm):
 def test_words_are_copied_summed_and_wiped(run):
     data, expected, total = noise(8, 8 * 41), b"", 0
     for kept in range(len(data), -1, -8):
-        total = wire.check_sum(data[kept:], total)
+        total = reference.checksum(data[kept:], total)
         copy, wiped = bytes(kept) + data[kept:], bytes(len(data) - kept) + b"\xff" * kept
         expected += copy + total.to_bytes(8, "little") + wiped
     assert run(SETS[0], "transfer", data) == expected

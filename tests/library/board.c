@@ -69,7 +69,9 @@ static void miscalculate(uint64_t *reply, size_t words, size_t wrong) {
 
 static fz_status sync_from_device(void *context, fz_buffer_id buffer, size_t length) {
     struct board *board = context;
-    if (board->replies_until_wrong && !--board->replies_until_wrong)
+    const bool due = board->replies_until_wrong == 1;
+    board->replies_until_wrong -= board->replies_until_wrong > 0;
+    if (due)
         miscalculate((uint64_t *)(board->ddr + FZ_PORT_REQUEST_BYTES), length / 8,
                      board->wrong_word);
     return copy(board, board->cache, board->ddr, buffer, length);

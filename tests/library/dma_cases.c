@@ -171,8 +171,9 @@ static fz_status keep_a_stale_line(void *context, fz_buffer_id buffer, size_t le
     uint8_t line[32];
     memcpy(line, plain.buffers[buffer].data, sizeof line);
     const fz_status status = plain.sync_from_device(context, buffer, length);
-    if (replies_until_stale && !--replies_until_stale)
+    if (replies_until_stale == 1)
         memcpy(plain.buffers[buffer].data, line, sizeof line);
+    replies_until_stale -= replies_until_stale > 0;
     return status;
 }
 

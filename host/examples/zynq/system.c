@@ -52,7 +52,7 @@ static void start_l1_and_mmu(void) {
     SET_CP15("c1, c0, 0; isb", control | MMU | D_CACHE | PREDICTION | I_CACHE);
 }
 
-/* In the order of UG585, 3.4.10. A boot loader that left the cache on has done this. */
+/* UG585 makes the write to the SLCR mandatory. A boot loader that left the cache on has done it. */
 static void start_l2(void) {
     if (L2(L2_CONTROL) & 1)
         return;
