@@ -1,5 +1,6 @@
 import json
 import shlex
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ import pytest
 from frodo_zynq import algorithms, plugins
 from frodo_zynq.cli import main
 from frodo_zynq.paths import ROOT
+
+# A shell's background job ignores Ctrl-C, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

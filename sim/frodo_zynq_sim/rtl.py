@@ -110,7 +110,7 @@ def verilate(
         work = folder / "verilated"
         tools.run([_verilator(), *options, "--Mdir", work, *sources])
         generated = sorted(work.glob("*.cpp"))
-        slow = [path for path in generated if path.stem.endswith(("__Slow", "__Syms"))]
+        slow = [path for path in generated if re.search("__(Slow|Syms|Trace)", path.stem)]
         fast = [path for path in generated if path not in slow]
         common = [*runtime_flags(trace, fst), f"-I{work}", *defines]
         native.compile_together(slow, [*common, "-O0"], folder / "slow.o")

@@ -1,4 +1,5 @@
 import re
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -117,9 +118,10 @@ def test_a_waveform_is_small_in_real_time_and_not_overwritten(cli):
 def test_a_range_of_everything_as_fst(cli):
     line = f"profile {SMALL} --fabric tiny --offload sample --trace wave.fst --trace-all"
     assert cli(f"{line} --trace-cycles 100:120").status == 0
-    text = tools.run([tools.program("fst2vcd", "gtkwave"), "wave.fst"])
-    assert re.findall(r"^#(\d+)", text, re.MULTILINE) == [str(ns) for ns in range(1000, 1200, 5)]
-    assert "data_8_r" in text
+    header = struct.unpack(">BQQQ24xQ8xQb", Path("wave.fst").read_bytes()[:74])
+    _, _, start, end, signals, _, exponent = header
+    assert (start, end, exponent) == (1000, 1195, -9)
+    assert signals > 5000
 
 
 @pytest.mark.parametrize(

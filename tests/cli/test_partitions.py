@@ -90,7 +90,7 @@ def test_the_assumptions_and_the_dma_can_be_changed(cli, documents):
     line = f"profile --alg {SMALL} --host a9 {options} --clock 50 --dma write_gap=21 --json"
     document = cli(line).json
     ours = document["operations"]["encaps"]
-    assert ours["send_cycles"] > 1.5 * usual["send_cycles"]
+    assert ours["transfer_cycles"] > 1.5 * usual["transfer_cycles"]
     moved = ours["bytes_to_fabric"] + ours["bytes_from_fabric"]
     assert ours["estimated_ms_by_part"] == {
         "cpu": pytest.approx([3e-6 * ours["host_instructions"]] * 2),

@@ -169,7 +169,8 @@ def test_a_missed_clock_names_one_that_can_be_built(checkout):
 
 
 def test_another_pll_is_reported(checkout):
-    assert "assumes an IO PLL of 1600" in checkout.run(conditions=["other_pll"]).stdout
+    result = checkout.run(board="zybo-z7-10", conditions=["other_pll"])
+    assert "assumes an IO PLL of 1600" in result.stdout
 
 
 def test_the_open_flow_needs_no_hls_and_builds_what_is_simulated(tmp_path):

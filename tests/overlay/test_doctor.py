@@ -107,7 +107,7 @@ def slow_clock(_, patch, examination):
         ("identity", dma_fault("mm2s_decode_error"), "identity", "decode error"),
         ("identity", dma_fault("s2mm_flip:3@3"), "kernels", "self-test"),
         ("official answers", wrong_rejection, "official answers", "the official answer"),
-        ("soak", dma_fault("mm2s_flip:70@9"), "soak", "failed its check"),
+        ("soak", dma_fault("s2mm_flip:70@9"), "soak", "failed its check"),
         ("soak", wrong_rejection, "soak", "exchange 1 of 2 differs"),
         ("times", slow_clock, "times", "0.694 ms of the fabric's cycles took"),
     ],

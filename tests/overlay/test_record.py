@@ -142,6 +142,7 @@ def test_a_damaged_record_is_named(cli, tmp_path, change, cause):
 
 def test_a_boards_clock_reaches_what_depends_on_it(cli, tmp_path, monkeypatch):
     section = "[{}]\npart = x\ncrystal_mhz = 50\nmemory_mib = 512\nfabric = {}\nclock_mhz = {}\n"
+    section += "seed = 1\n"
     text = section.format("fast", "z7010", 142.9) + section.format("slow", "z7020", 62.5)
     (tmp_path / "boards.ini").write_text(text)
     monkeypatch.setattr(boards, "SOURCE", tmp_path / "boards.ini")

@@ -14,7 +14,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "kem/cpu/cpu.h"
+#include "device/job.h"
+#include "kem/kem.h"
 #include "subject.h"
 
 enum { STACK_BYTES = 131072, HEAP_BYTES = 131072, ALIGNMENT = 64 };
@@ -50,7 +51,12 @@ void *__wrap_aligned_alloc(size_t alignment, size_t size) {
 
 void __real_fz_wipe(void *memory, size_t length);
 void __wrap_fz_wipe(void *memory, size_t length) {
-    __real_fz_wipe(memory, wiping ? length : 0);
+    /* Wiping a job's draft is also what starts the next one. */
+    __real_fz_wipe(memory, wiping || length == sizeof(struct fz_draft) ? length : 0);
+}
+void __real_fz_wipe_aligned(const struct fz_cpu *cpu, void *memory, size_t bytes);
+void __wrap_fz_wipe_aligned(const struct fz_cpu *cpu, void *memory, size_t bytes) {
+    __real_fz_wipe_aligned(cpu, memory, wiping ? bytes : 0);
 }
 void __real_fz_wipe_stack(const struct fz_cpu *cpu, size_t bytes);
 void __wrap_fz_wipe_stack(const struct fz_cpu *cpu, size_t bytes) {
@@ -104,6 +110,9 @@ int main(int argc, char **argv) {
     kem = open_subject(argv + 2);
 
     for (operation = KEYGEN; operation < OPERATIONS; operation++) {
+        /* The check's verdict is public. An altered S fails it, so this one must too. */
+        if (operation > DECAPS)
+            values.sk[fz_secret_at(fz_params_of(fz_kem_algorithm(kem)))] ^= 1;
         run_in_fork(&snapshots[0]);
         for_secrets(kem, operation, alter);
         run_in_fork(&snapshots[1]);

@@ -157,11 +157,14 @@ static bool multiply(const struct fz_operation *op, const struct fz_product *pro
         return fz_run_product(&op->offload->job, product, 0, n);
     }
     const size_t slice = rows_in_a_slice(op, product->op);
-    for (size_t first = 0; first < n; first += slice) {
-        if (!multiply_slice(op, product, seed_a, first, n - first < slice ? n - first : slice))
-            return false;
-    }
-    return true;
+    bool done = true;
+    for (size_t first = 0; done && first < n; first += slice)
+        done = multiply_slice(op, product, seed_a, first, n - first < slice ? n - first : slice);
+    /* A is public, but we keep nothing that the fabric said while it held a secret. */
+    if (shakes_rows(op))
+        fz_wipe_aligned(op->cpu, op->offload->job.device->workspace->scratch,
+                        slice * n * sizeof(fz_entry));
+    return done;
 }
 
 /* Samples the noise, and adds A S or S' A to its first errors. */

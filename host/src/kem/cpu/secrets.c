@@ -3,6 +3,8 @@
 
 #include "kernels.h"
 
+enum { ZERO_BLOCK_BYTES = 128 };
+
 typedef uint32_t four_words __attribute__((vector_size(16), may_alias, aligned(1)));
 
 uint32_t fz_difference(const void *a, const void *b, size_t bytes) {
@@ -30,6 +32,13 @@ void fz_wipe(void *secret, size_t bytes) {
         return;
     memset(secret, 0, bytes);
     __asm__ volatile("" : : "r"(secret) : "memory");
+}
+
+void fz_wipe_aligned(const struct fz_cpu *cpu, void *memory, size_t bytes) {
+    const size_t blocks = cpu->zero ? bytes / ZERO_BLOCK_BYTES : 0;
+    if (blocks)
+        cpu->zero(memory, blocks);
+    fz_wipe((uint8_t *)memory + blocks * ZERO_BLOCK_BYTES, bytes - blocks * ZERO_BLOCK_BYTES);
 }
 
 /* AddressSanitizer would put gaps round the array, or move it off the stack. */

@@ -1,7 +1,7 @@
-/* Moving words into and out of a DMA's buffers, and clearing them afterwards. */
+/* Moving words into and out of a DMA's buffers. */
 #include "kernels.h"
 
-enum { FOLD_WORDS = 8, ZERO_BLOCK_BYTES = 128 };
+enum { FOLD_WORDS = 8 };
 
 _Static_assert(FZ_CHECK_NEAR == 32 && FZ_CHECK_FAR == 45, "transfer_neon.S has these built in");
 
@@ -34,11 +34,4 @@ uint64_t fz_copy_and_sum(const struct fz_cpu *cpu, void *to, const void *from, s
         sum = fz_check_step(sum, word);
     }
     return sum;
-}
-
-void fz_wipe_aligned(const struct fz_cpu *cpu, void *memory, size_t bytes) {
-    const size_t blocks = cpu->zero ? bytes / ZERO_BLOCK_BYTES : 0;
-    if (blocks)
-        cpu->zero(memory, blocks);
-    fz_wipe((uint8_t *)memory + blocks * ZERO_BLOCK_BYTES, bytes - blocks * ZERO_BLOCK_BYTES);
 }

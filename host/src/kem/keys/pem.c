@@ -22,6 +22,10 @@ static uint32_t next_character(struct fz_span *text) {
     return 0;
 }
 
+static bool skip_character(struct fz_span *text) {
+    return !fz_reveal(fz_is(next_character(text), 0));
+}
+
 /* Stops at the first difference. Armour begins with a dash, so of a digit it learns only that. */
 static bool pass(struct fz_span *text, const char *literal) {
     for (; *literal; literal++) {
@@ -63,7 +67,7 @@ static bool pass_end_line(struct fz_span *text, const char *label) {
 
 bool fz_pem_next(struct fz_span *text, struct fz_pem_block *block) {
     while (!pass_begin_line(text, block->label)) {
-        if (!next_character(text))
+        if (!skip_character(text))
             return false;
     }
     char next_label[sizeof block->label];
@@ -71,7 +75,7 @@ bool fz_pem_next(struct fz_span *text, struct fz_pem_block *block) {
     do {
         block->body.end = text->at;
         block->ended = pass_end_line(text, block->label);
-    } while (!block->ended && !pass_begin_line(text, next_label) && next_character(text));
+    } while (!block->ended && !pass_begin_line(text, next_label) && skip_character(text));
     return true;
 }
 
