@@ -160,7 +160,7 @@ static bool multiply(const struct fz_operation *op, const struct fz_product *pro
     bool done = true;
     for (size_t first = 0; done && first < n; first += slice)
         done = multiply_slice(op, product, seed_a, first, n - first < slice ? n - first : slice);
-    /* A is public, but we keep nothing that the fabric said while it held a secret. */
+    /* A is public, but nothing that came from the fabric is left behind. */
     if (shakes_rows(op))
         fz_wipe_aligned(op->cpu, op->offload->job.device->workspace->scratch,
                         slice * n * sizeof(fz_entry));
