@@ -64,15 +64,14 @@ def test_the_check_of_the_small_one_gives_its_record(cli, monkeypatch, small):
         assert found[name] == recorded[name]
 
 
-def test_pynq_finds_and_runs_the_large_one(tmp_path, monkeypatch):
-    board = SimulatedBoard(system_root=tmp_path)
-    monkeypatch.setattr(board, "bitfile_for", lambda _: None)
-    with FrodoOverlay(device=board, timeout=600) as overlay:
-        assert overlay.bitfile_name == str(LARGE)
-        assert overlay.clock_mhz == record(LARGE)["clock_mhz"]
-        exchange = kat.exchange(overlay.kem(ALGORITHM))
-    assert kat.judge([exchange]).passed
-    assert [profile.jobs for profile in exchange.profiles.values()] == [1, 1, 1]
+def test_pynq_finds_each_and_loads_the_small_one(monkeypatch, small):
+    """The large one takes five minutes, so `bitstream --check` runs it when it is built."""
+    monkeypatch.setattr(readback, "read", lambda _: small)
+    monkeypatch.setattr(SimulatedBoard, "bitfile_for", lambda *_: None)
+    assert FrodoOverlay(device=SimulatedBoard(), download=False).bitfile_name == str(LARGE)
+    with FrodoOverlay(device=SimulatedBoard(model="zybo-z7-10"), timeout=600) as overlay:
+        assert overlay.bitfile_name == str(SMALL)
+        assert (overlay.info.fabric, overlay.clock_mhz) == ("z7010", record(SMALL)["clock_mhz"])
 
 
 def test_one_wrong_table_fails_the_check(small):
