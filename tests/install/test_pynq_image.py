@@ -3,14 +3,15 @@
 import pytest
 
 from frodo_zynq import notebooks
-from frodo_zynq.paths import ROOT
 from frodo_zynq_flow import tools
 from tests import conda
 from tests.install import repository
 
 # Ubuntu 22.04's, which PYNQ's virtual environment sees.
 SYSTEM = ("packaging==21.3", "pyparsing==2.4.7", "numpy==1.21.5", "setuptools==59.6.0")
-PYNQ = ROOT / "requirements" / "pynq-image.txt"
+VENV = ("pip==22.0.2", "typing_extensions==4.3.0", "pydantic==1.9.1", "jsonschema==3.2.0")
+VENV += ("cffi==2.1.1", "ipython==8.4.0", "nest-asyncio==1.6.0", "tqdm==4.67.1")
+PYNQ = ("pynq==3.0.1", "pynqmetadata==0.1.9", "pynqutils==0.1.3")
 
 
 def pip(python, *arguments, **options):
@@ -24,7 +25,8 @@ def image(tmp_path_factory):
     system, python = folder / "usr/bin/python", folder / "venv/bin/python"
     pip(system, "install", "--no-compile", *SYSTEM)
     tools.run([system, "-m", "venv", "--system-site-packages", "--without-pip", folder / "venv"])
-    pip(python, "install", "--no-compile", "--no-deps", "--requirement", PYNQ)
+    pip(python, "install", "--no-compile", "--no-deps", *PYNQ)
+    pip(python, "install", "--no-compile", *VENV)
     before = pip(python, "freeze", "--all").splitlines()
     url = repository.snapshot(folder / "repository.git")
     # A board leaves the simulated backends out by itself.
