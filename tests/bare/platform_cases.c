@@ -65,8 +65,8 @@ static void storage_case(void) {
     size_t most = 0;
     for (size_t round = 0; round < 50; round++) {
         size_t count = 1;
-        while (fz_open(&kems[count], NULL, NULL, NULL) == FZ_OK)
-            assert(++count < MANY);
+        for (; fz_open(&kems[count], NULL, NULL, NULL) == FZ_OK; count++)
+            assert(count + 1 < MANY);
         assert(count >= 3 && (!most || count == most));
         assert(fz_open(&kems[count], NULL, NULL, NULL) == FZ_ERROR_MEMORY);
         most = count;

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from frodo_zynq import FrodoOverlay, bit_file, boards, build_record, device_tree, kat, shipped
+from frodo_zynq import FrodoOverlay, bit_file, boards, build_record, device_tree, shipped
 from frodo_zynq.errors import FrodoError
 from frodo_zynq_flow import bitstream, hwh, readback, synth
 from frodo_zynq_sim import bitstreams

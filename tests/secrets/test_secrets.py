@@ -51,7 +51,7 @@ def test_no_branch_or_address_depends_on_a_secret(compiler, flags):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize(("compiler", "level"), product(["gcc", "clang-19"], ["-O2", "-Os"]))
+@pytest.mark.parametrize(("compiler", "level"), [*product(["gcc", "clang-19"], ["-O2", "-Os"])])
 def test_nor_on_a_secret_key_that_is_encoded_or_decoded(compiler, level):
     program = Build(compiler, (level,), HERE / "declassify.h").program(HERE / "key_codec.c")
     tools.run([tools.program("valgrind"), "--quiet", f"--error-exitcode={LEAK_STATUS}", program])

@@ -5,7 +5,10 @@
 
 #include <frodozynq_port.h>
 
-#define REGISTER(address) (*(volatile uint32_t *)(uintptr_t)(address))
+static inline volatile uint32_t *register_at(uintptr_t address) {
+    return (volatile uint32_t *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+#define REGISTER(address) (*register_at(address))
 
 /* The PL310, which is the second level of cache. */
 #define L2(offset) REGISTER(0xF8F02000U + (offset))

@@ -49,8 +49,9 @@ static const struct fz_params ALGORITHMS[] = {
 };
 
 const fz_algorithm *fz_algorithm_at(size_t index) {
+    const bool with_generator[] = {FZ_WITH_SHAKE, FZ_WITH_AES};
     for (size_t i = 0; i < sizeof ALGORITHMS / sizeof *ALGORITHMS; i++) {
-        if ((ALGORITHMS[i].aes ? FZ_WITH_AES : FZ_WITH_SHAKE) && index-- == 0)
+        if (with_generator[ALGORITHMS[i].aes] && index-- == 0)
             return &ALGORITHMS[i].algorithm;
     }
     return NULL;

@@ -47,7 +47,7 @@ def program(sources: Sequence[Path] = (), flags: Sequence[str] = (), without: st
         files = [SOURCES / "start.S", SOURCES / "exchange.c", *sources, archive]
         gcc = bare.program("gcc")
         tools.run([gcc, *FLAGS, *includes, *linking, *flags, *files, "-o", folder / "program"])
-        listing = [bare.program("objdump"), "--disassemble", "--no-show-raw-insn"]
+        listing: tools.Command = [bare.program("objdump"), "--disassemble", "--no-show-raw-insn"]
         (folder / "program.s").write_text(tools.run([*listing, folder / "program"]))
 
     inputs: list[cache.Input] = [archive, SOURCES, *sources, *FLAGS, *flags]
@@ -69,7 +69,12 @@ def measure(
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "task").write_text(f"{algorithm} {flags:d} {flipped_bit} {coins.hex()}")
-        qemu = [tools.program("qemu-system-arm"), "-machine", "mps2-an386", "-nographic"]
+        qemu: tools.Command = [
+            tools.program("qemu-system-arm"),
+            "-machine",
+            "mps2-an386",
+            "-nographic",
+        ]
         plugin = emulator.counter(folder, trace) + ",blocks=blocks"
         options = ["-semihosting", "-nic", "none", "-plugin", plugin, "-kernel", str(executable)]
         result = tools.attempt([*qemu, *options], cwd=folder, timeout=_DEADLINE_S)

@@ -4,31 +4,31 @@
 
 #include "platform/platform.h"
 
-struct text {
+struct output {
     char *next, *last;
 };
 
-static void put(struct text *text, const char *string, size_t limit) {
-    for (; limit && *string && text->next != text->last; limit--)
-        *text->next++ = *string++;
+static void put(struct output *out, const char *string, size_t limit) {
+    for (; limit && *string && out->next != out->last; limit--)
+        *out->next++ = *string++;
 }
 
-static void put_number(struct text *text, size_t value, unsigned base, size_t width) {
+static void put_number(struct output *out, size_t value, unsigned base, size_t width) {
     char digits[3 * sizeof value + 1] = "";
     size_t at = sizeof digits - 1;
     do {
         digits[--at] = "0123456789abcdef"[value % base];
         value /= base;
     } while (at && (value || sizeof digits - 1 - at < width));
-    put(text, digits + at, SIZE_MAX);
+    put(out, digits + at, SIZE_MAX);
 }
 
 /* Takes %s, %.Ns, %d, %u, %zu and %0Nx. */
-void fz_format(char *buffer, size_t size, const char *format, va_list arguments) {
-    struct text text = {buffer, buffer + size - 1};
+void fz_format(char *text, size_t size, const char *format, va_list arguments) {
+    struct output out = {text, text + size - 1};
     for (; *format; format++) {
         if (*format != '%') {
-            put(&text, format, 1);
+            put(&out, format, 1);
             continue;
         }
         size_t number = 0;
@@ -36,16 +36,16 @@ void fz_format(char *buffer, size_t size, const char *format, va_list arguments)
             number = 10 * number + (size_t)(*format - '0');
         if (*format == 's') {
             const char *string = va_arg(arguments, const char *);
-            put(&text, string ? string : "(null)", number ? number : SIZE_MAX);
+            put(&out, string ? string : "(null)", number ? number : SIZE_MAX);
         } else if (*format == 'z') {
-            put_number(&text, va_arg(arguments, size_t), 10, number);
+            put_number(&out, va_arg(arguments, size_t), 10, number);
             format++;
         } else {
             const unsigned value = va_arg(arguments, unsigned);
             const bool negative = *format == 'd' && (int)value < 0;
-            put(&text, "-", negative);
-            put_number(&text, negative ? -value : value, *format == 'x' ? 16 : 10, number);
+            put(&out, "-", negative);
+            put_number(&out, negative ? -value : value, *format == 'x' ? 16 : 10, number);
         }
     }
-    buffer[text.next - buffer] = '\0';
+    text[out.next - text] = '\0';
 }

@@ -43,7 +43,7 @@ fz_status fz_platform_set(const fz_platform *given) {
     }
     platform = *given;
     const size_t skipped = -(uintptr_t)given->storage % ALIGNMENT;
-    first = (struct block *)(void *)((char *)given->storage + skipped);
+    first = (struct block *)((char *)given->storage + skipped);
     end = first + (given->storage_size - skipped) / sizeof *first;
     *first = (struct block){.size = (size_t)(end - first - 1) * sizeof *first};
     return FZ_OK;
