@@ -40,7 +40,7 @@ def test_its_old_pip_installs_the_package_and_changes_no_other(image):
     after = set(pip(scripts / "python", "freeze", "--all").splitlines())
     added = {line.split("==")[0].split()[0].replace("_", "-") for line in after - set(before)}
     assert set(before) <= after
-    assert added == {"frodo-zynq", "pycryptodome"}
+    assert added == {"frodo-zynq"}
     tools.run([scripts / "frodo-zynq", "kat", "--backend", "cpu", "--quick"], cwd=scripts)
 
 

@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from Crypto.Cipher import AES
-
 from frodo_zynq.algorithm import Algorithm
+from frodo_zynq.drbg import SEED_BYTES
+from frodo_zynq.drbg import Drbg as Drbg
 from frodo_zynq.kem import OPERATIONS as OPERATIONS
 from frodo_zynq.kem import FrodoKEM
 from frodo_zynq.paths import PACKAGE
@@ -16,40 +16,14 @@ from frodo_zynq.profiles import Profile
 
 CASES = 100
 
-_SEED_BYTES = 48
-_KEY_BYTES = 32
-
-
-class Drbg:
-    """NIST's AES-256 CTR_DRBG without a derivation function, as its test harness has it."""
-
-    def __init__(self, seed: bytes) -> None:
-        self._key, self._counter = bytes(_KEY_BYTES), 0
-        self._update(seed)
-
-    def generate(self, length: int) -> bytes:
-        data = self._blocks(length)
-        self._update(bytes(_SEED_BYTES))
-        return data
-
-    def _blocks(self, length: int) -> bytes:
-        cipher, data = AES.new(self._key, AES.MODE_ECB), b""
-        while len(data) < length:
-            self._counter = (self._counter + 1) % (1 << 8 * AES.block_size)
-            data += cipher.encrypt(self._counter.to_bytes(AES.block_size, "big"))
-        return data[:length]
-
-    def _update(self, extra: bytes) -> None:
-        state = bytes(a ^ b for a, b in zip(self._blocks(_SEED_BYTES), extra, strict=True))
-        self._key, self._counter = state[:_KEY_BYTES], int.from_bytes(state[_KEY_BYTES:], "big")
-
 
 @functools.cache
 def seeds() -> tuple[bytes, ...]:
-    drbg = Drbg(bytes(range(_SEED_BYTES)))
-    return tuple(drbg.generate(_SEED_BYTES) for _ in range(CASES))
+    drbg = Drbg(bytes(range(SEED_BYTES)))
+    return tuple(drbg.generate(SEED_BYTES) for _ in range(CASES))
 
 
+@functools.cache
 def coins(algorithm: Algorithm, count: int) -> tuple[bytes, bytes]:
     """The keygen and encaps coins of an official case."""
     drbg = Drbg(seeds()[count])
