@@ -12,7 +12,7 @@ from frodo_zynq.kernels import Kernels
 from tests import model
 from tests.kernel import trivium
 
-TRIVIUM = "lanes=3,generator=trivium"
+TRIVIUM = "lanes=3,generator=trivium,kem=yes"
 SEED = bytes(range(100, 116))
 # From the eSTREAM submission: key, IV and the start of the stream.
 TRIVIUM_VECTORS = [

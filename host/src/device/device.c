@@ -34,7 +34,8 @@ static fz_status identify(fz_device *device, fz_device_info *info, char *name, f
     info->multipliers = fz_get(identity[0], FZ_IDENTITY_MULTIPLIERS);
     info->sources = fz_get(identity[0], FZ_IDENTITY_SOURCES) | 1U << FZ_SOURCE_HOST;
     info->uses_dsp = fz_get(identity[0], FZ_IDENTITY_USES_DSP);
-    info->whole_kem = fz_get(identity[0], FZ_IDENTITY_KEM);
+    /* With Trivium for its only generator, it could not make FrodoKEM's A. */
+    info->whole_kem = fz_get(identity[0], FZ_IDENTITY_KEM) & info->sources >> FZ_SOURCE_SHAKE;
     return FZ_OK;
 }
 
