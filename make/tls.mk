@@ -1,4 +1,5 @@
 SUITES += tls
+SLOW_SUITES += tls
 tls_APT := curl openssl
 
 .PHONY: meter meter-bench
