@@ -6,5 +6,5 @@ keys_APT := clang-19 libclang-rt-19-dev
 
 .PHONY: fuzz-keys
 fuzz-keys: $(VENV) ## Fuzz the key parser for SECONDS_OF_FUZZING (600), with a new seed
-	@$(INSTALL) --apt $(keys_APT)
+	@$(INSTALL) --apt $(keys_APT) --requirements test
 	@$(BIN)/python -m tests.keys.fuzzer "$${SECONDS_OF_FUZZING:-600}"

@@ -105,17 +105,17 @@ class Examination(ExitStack):
         return loading + running if self._backend == "pynq" else running
 
     def _part(self) -> str:
-        self._board = overlay.load_loader().find_device()
-        root: Path = getattr(self._board, "system_root", Path("/"))
+        real = ownership.on_a_board()
+        root = Path("/") if real else overlay.load_loader().find_device().system_root
         self._part_name = shipped.this_part(root)
         shipped.for_part(self._part_name)
-        simulated: bool = self._board.has_capability("SIMULATED")
-        return self._part_name + ", on a SIMULATED board" * simulated
+        return self._part_name if real else f"{self._part_name}, on a SIMULATED board"
 
     def _image(self) -> str:
-        version = overlay.load_loader().pynq_version()
         if ownership.on_a_board() and os.geteuid():
             raise DeviceError("PYNQ needs root: use Jupyter's terminal, or `sudo -i`")
+        loader = overlay.load_loader()
+        version, self._board = loader.pynq_version(), loader.find_device()
         return f"PYNQ {version}, Linux {platform.release()}, Python {platform.python_version()}"
 
     def _bitstream(self) -> str:
