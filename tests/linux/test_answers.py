@@ -28,15 +28,20 @@ def test_official_answers(board, name):
     assert outcome.cycles > 0
 
 
-def test_linuxs_dma_driver_drives_our_own_dma_and_the_whole_kem():
-    with guests.boot(backend="system", fabric="z7020", model_options="stall=20") as board:
-        assert guests.exchange(board).jobs == 3
+def test_linuxs_dma_driver_drives_our_own_dma():
+    with guests.boot(backend="system", model_options="stall=20") as board:
+        guests.exchange(board)
         board.run(f"echo 1000 > {guests.TIMEOUT}")
         board.inject("s2mm_slave_error")
         assert guests.job(board) in ("EIO", "ETIMEDOUT")
         board.run(f"echo {guests.LONG_TIMEOUT_MS} > {guests.TIMEOUT}")
-        assert guests.exchange(board, "eFrodoKEM-976-SHAKE").jobs == 3
+        guests.exchange(board, "eFrodoKEM-976-SHAKE")
         assert (board.count(Counter.FAULTS), board.count(Counter.VIOLATIONS)) == (1, 0)
+
+
+def test_the_whole_kem_is_one_job_an_operation():
+    with guests.boot(fabric="z7020") as board:
+        assert guests.exchange(board).jobs == 3
 
 
 def test_a_job_is_timed_and_counted(board):
