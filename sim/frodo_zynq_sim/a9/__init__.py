@@ -9,7 +9,7 @@ from frodo_zynq.estimate import USUAL, Assumptions, Range
 from frodo_zynq_sim import rtl
 from frodo_zynq_sim.a9 import exchange
 
-ASSUMPTIONS = str(USUAL)
+ASSUMPTIONS = str(USUAL)  # The notebooks of 1.0.0 print it.
 
 # The functions that move a job's bytes into and out of the DMA's buffers, and wipe those.
 _COPYING = re.compile(r"copy_and_|copy_blocks|neon_zero|wipe_aligned")

@@ -32,6 +32,19 @@ class Span:
     functions: Counter[str]
 
 
+@dataclass(frozen=True)
+class Counted:
+    """One operation of the KEM, on any emulated processor."""
+
+    spans: list[Span]
+    stack: bytes  # As the operation left it, from the deepest byte that it wrote.
+    output: bytes  # sk, or ct and ss, or ss.
+
+    @property
+    def instructions(self) -> int:
+        return sum(span.functions.total() for span in self.spans)
+
+
 def link(sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
     """Builds a static program with the library, as host/cmake/armhf.cmake compiles it."""
     archive = library.install(*library.ALONE, armhf=True) / "lib" / "libfrodozynq.a"

@@ -32,17 +32,10 @@ class _Message(enum.IntEnum):
 
 
 @dataclass(frozen=True)
-class Operation:
-    spans: list[emulator.Span]
+class Operation(emulator.Counted):
     jobs: int
     fabric_cycles: int
     bytes_moved: int
-    stack: bytes  # As the operation left it, from the deepest byte that it wrote.
-    output: bytes  # sk, or ct and ss, or ss.
-
-    @property
-    def instructions(self) -> int:
-        return sum(span.functions.total() for span in self.spans)
 
     @property
     def steps(self) -> dict[str, int]:

@@ -26,15 +26,8 @@ _DEADLINE_S = 600
 
 
 @dataclass(frozen=True)
-class Operation:
-    spans: list[emulator.Span]
+class Operation(emulator.Counted):
     estimated_cycles: int
-    stack: bytes  # As the operation left it, from the deepest byte that it wrote.
-    output: bytes  # sk, or ct and ss, or ss.
-
-    @property
-    def instructions(self) -> int:
-        return sum(span.functions.total() for span in self.spans)
 
 
 def program(sources: Sequence[Path] = (), flags: Sequence[str] = (), without: str = "") -> Path:
@@ -86,9 +79,10 @@ def measure(
         blocks = (folder / "blocks").read_text().splitlines()[1::2]
         return {
             operation: Operation(
-                [span],
-                timing.cycles(listing, map(_block, line.split())),
-                *((folder / f"{operation}.{kind}").read_bytes() for kind in ("stack", "output")),
+                spans=[span],
+                stack=(folder / f"{operation}.stack").read_bytes(),
+                output=(folder / f"{operation}.output").read_bytes(),
+                estimated_cycles=timing.cycles(listing, map(_block, line.split())),
             )
             for operation, span, line in zip(OPERATIONS, spans, blocks, strict=True)
         }
