@@ -35,6 +35,16 @@ def test_a_second_sweep_repeats_no_work(cli, monkeypatch):
     assert f"{point['lut']:,}" in cli("sweep --fabric z7010").out
 
 
+@pytest.mark.parametrize(("share", "fits"), [(0.95, True), (1.48, False)])
+def test_it_says_whether_a_design_fits(cli, monkeypatch, share, fits):
+    point = SAVED["z7010"] | {"share_of_budget": {"lut": share}}
+    monkeypatch.setattr(sweep, "sweep", lambda *_: [point])
+    result = cli("sweep --fabric z7010 --csv")
+    (row,) = csv.DictReader(result.out.splitlines())
+    assert (row["part"], row["algorithm"]) == ("xc7z010clg400-1", "FrodoKEM-640-SHAKE")
+    assert (row["fits"], "does not fit" in result.err) == (str(fits), not fits)
+
+
 def test_an_impossible_fabric_is_refused_before_any_work(cli):
     assert "add multipliers" in cli("sweep --fabric z7020 lanes=2,multipliers=8").refusal
 
