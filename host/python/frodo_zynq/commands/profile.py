@@ -60,9 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--trace", metavar="FILE", help="the streams and each process's state, as VCD or a .fst"
     )
-    group.add_argument(
-        "--trace-all", action="store_true", help="every signal: 20 kB a cycle in VCD"
-    )
+    group.add_argument("--trace-all", action="store_true", help="every signal, so give a range too")
     group.add_argument("--trace-cycles", type=_cycles, metavar="FROM:TO", help="only these cycles")
     _options.add_force(parser)
     _measuring.configure(parser)
