@@ -73,7 +73,8 @@ _CELLS = {
 _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -nosrl -noiopad -noclkbuf"
 # DSPs are mapped before they are flattened. Otherwise Yosys moves an adder that feeds several into
 # the first one's pre-adder, and leaves the others without their factor. A table is mapped
-# once for all its uses.
+# once for all its uses. A short carry chain is slower than LUTs, and hides its logic from ABC. An
+# enable or a reset that few flip-flops share is made of LUTs, or they would take a slice alone.
 _MAP = f"""
 read_verilog unit.v
 read_verilog -lib +/xilinx/cells_sim.v
@@ -83,7 +84,12 @@ setattr -mod -set keep_hierarchy 1 *{TOP}_dsp* *_logic_table*
 setattr -mod -unset keep_hierarchy *{TOP}_dsp*
 flatten
 hierarchy -top {{top}}
-{_SYNTH} -run coarse:map_luts
+{_SYNTH} -run coarse:fine
+opt -full
+techmap t:$alu r:Y_WIDTH<=6 %i t:$lcu r:WIDTH<=4 %i
+{_SYNTH} -run fine:map_ffs
+dfflegalize -cell $_DFFE_?P?P_ 01 -cell $_SDFFE_?P?P_ 01 -cell $_DLATCH_?P?_ 01 -mince 4 -minsrst 4
+{_SYNTH} -run map_ffs:map_luts
 opt_expr -mux_undef -noclkinv
 opt_merge
 abc -lut 6 -script map.abc
