@@ -1,6 +1,7 @@
 """The sweep, its notebook's data, and the guide to changing a kernel."""
 
 import csv
+import dataclasses
 import json
 import re
 import shutil
@@ -9,6 +10,7 @@ import pytest
 
 from frodo_zynq import boards, fabrics
 from frodo_zynq.paths import HLS, ROOT
+from frodo_zynq_flow import synth
 from frodo_zynq_setup import cache, tools
 from frodo_zynq_sim import sweep
 
@@ -35,10 +37,15 @@ def test_a_second_sweep_repeats_no_work(cli, monkeypatch):
     assert f"{point['lut']:,}" in cli("sweep --fabric z7010").out
 
 
-@pytest.mark.parametrize(("share", "fits"), [(0.95, True), (1.48, False)])
-def test_it_says_whether_a_design_fits(cli, monkeypatch, share, fits):
-    point = SAVED["z7010"] | {"share_of_budget": {"lut": share}}
-    monkeypatch.setattr(sweep, "sweep", lambda *_: [point])
+def pretend_synthesis(monkeypatch, lut=1000, logic_ns=1.0):
+    area = dataclasses.replace(synth.PARTS["xc7z010"].budget, lut=lut)
+    result = synth.Synthesis(area, {}, logic_ns, ["here", "by", "there"], netlist=None)
+    monkeypatch.setattr(synth, "synthesise", lambda _: result)
+
+
+@pytest.mark.parametrize(("excess", "fits"), [(0, True), (1, False)])
+def test_it_says_whether_a_design_fits(cli, monkeypatch, excess, fits):
+    pretend_synthesis(monkeypatch, lut=synth.PARTS["xc7z010"].budget.lut + excess)
     result = cli("sweep --fabric z7010 --csv")
     (row,) = csv.DictReader(result.out.splitlines())
     assert (row["part"], row["algorithm"]) == ("xc7z010clg400-1", "FrodoKEM-640-SHAKE")
@@ -48,12 +55,17 @@ def test_it_says_whether_a_design_fits(cli, monkeypatch, share, fits):
 @pytest.mark.parametrize(("logic_ns", "misses"), [(9.9, False), (10.1, True)])
 @pytest.mark.parametrize("command", ["sweep", "synth"])
 def test_it_says_where_the_logic_misses_the_clock(cli, monkeypatch, command, logic_ns, misses):
-    point = SAVED["z7010"] | {"logic_ns": logic_ns, "critical_path": ["here", "by", "there"]}
-    monkeypatch.setattr(sweep, "sweep", lambda *_: [point | {"clock_mhz": 100}])
-    monkeypatch.setattr(sweep.synth, "report", lambda _: point)
+    pretend_synthesis(monkeypatch, logic_ns=logic_ns)
     monkeypatch.setattr(boards, "clock_mhz", lambda _: 100)
     said = cli(f"{command} --fabric z7010").err
     assert ("misses its clock" in said) == ("from here to there" in said) == misses
+
+
+def test_only_a_shipped_fabric_counts_as_routed(cli, monkeypatch):
+    pretend_synthesis(monkeypatch)
+    points = cli("sweep --fabric z7010 tiny --json").json
+    assert [point["routed"] for point in points] == [True, False]
+    assert all(point.keys() >= SAVED["z7020"].keys() for point in points)
 
 
 def test_an_impossible_fabric_is_refused_before_any_work(cli):

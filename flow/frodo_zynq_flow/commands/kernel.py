@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         "loops": [asdict(loop) for loop in lowered.loops],
     }
     print(json.dumps(report, indent=2) if args.json else _text(report))
-    slow_logic.warn(kernel.top, report, boards.clock_mhz(None))
+    slow_logic.warn(kernel.top, result, boards.clock_mhz(None))
     return 0
 
 

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     vendor = vendor_reports.read(args.vendor) if args.vendor else []
     report = synth.report(fabric) | {"vendor": [asdict(figures) for figures in vendor]}
     print(json.dumps(report, indent=2) if args.json else _text(report))
-    slow_logic.warn(fabric.name, report, boards.clock_mhz(fabric.name))
+    slow_logic.warn(fabric.name, synth.synthesise(fabric), boards.clock_mhz(fabric.name))
     return 0
 
 

@@ -4,21 +4,23 @@ Each fabric must give the official answer as RTL. Results are cached, so a sweep
 interrupted resumes. A large fabric takes several minutes.
 """
 
+from __future__ import annotations
+
 import argparse
 import csv
 import json
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
 from frodo_zynq import fabrics
 from frodo_zynq.algorithm import find
 from frodo_zynq.commands import _options
 from frodo_zynq.console import say, table
 
-ALGORITHM = "FrodoKEM-640-SHAKE"
+if TYPE_CHECKING:
+    from frodo_zynq_sim.sweep import Point
 
-_SETTINGS = ("lanes", "multipliers", "generator")
-_AREA = ("lut", "ff", "dsp", "bram36", "logic_ns")
+ALGORITHM = "FrodoKEM-640-SHAKE"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     )
     rows = [_row(point) for point in points]
     if args.json:
-        print(json.dumps(points, indent=2))
+        print(json.dumps([point.as_json() for point in points], indent=2))
     elif args.csv:
         rows = [row | _context(point) for row, point in zip(rows, points, strict=True)]
         writer = csv.DictWriter(sys.stdout, rows[0], lineterminator="\n")
@@ -63,26 +65,28 @@ def run(args: argparse.Namespace) -> int:
         print(table(header, [list(row.values()) for row in rows]))
         print("\nproduct is A S alone, from the fabric's own generator.")
     for point in points:
-        if _fits(point) is False:
-            say(f"{point['fabric']} does not fit an {point['part']} beside the DMA")
-        slow_logic.warn(point["fabric"], point, point["clock_mhz"])
+        if point.fits is False:
+            say(f"{point.name} does not fit an {point.fabric.part} beside the DMA")
+        slow_logic.warn(point.name, point.synthesis, point.measured.clock_mhz)
     return 0
 
 
-def _row(point: dict[str, Any]) -> dict[str, object]:
+def _row(point: Point) -> dict[str, object]:
+    area, operations = point.synthesis.total, point.measured.operations
     return {
-        "fabric": point["fabric"],
-        **{key: point["settings"][key] for key in _SETTINGS},
-        **{key: point[key] for key in _AREA},
-        **{f"{name}_cycles": op["fabric_cycles"] for name, op in point["operations"].items()},
-        "product_cycles": point["product_cycles"],
+        "fabric": point.name,
+        "lanes": point.fabric.lanes,
+        "multipliers": point.fabric.multipliers,
+        "generator": point.fabric.generator,
+        "lut": area.lut,
+        "ff": area.ff,
+        "dsp": area.dsp,
+        "bram36": area.bram36,
+        "logic_ns": point.synthesis.logic_ns,
+        **{f"{name}_cycles": each.profile.fabric_cycles for name, each in operations.items()},
+        "product_cycles": point.product_cycles,
     }
 
 
-def _fits(point: dict[str, Any]) -> bool | None:
-    shares = point["share_of_budget"]
-    return shares and bool(max(shares.values()) <= 1)
-
-
-def _context(point: dict[str, Any]) -> dict[str, object]:
-    return {"part": point["part"], "fits": _fits(point), "algorithm": point["algorithm"]}
+def _context(point: Point) -> dict[str, object]:
+    return {"part": point.fabric.part, "fits": point.fits, "algorithm": point.measured.algorithm}
