@@ -6,20 +6,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import labels
 import matplotlib.pyplot as plt
 from IPython.display import Markdown
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from frodo_zynq import InputError, boards
 
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
 
 _OURS, _THEIRS = "#0072B2", "#D55E00"
-_MEASURES = {
-    "whole": ("the whole KEM in the fabric: simulated, Yosys's LUTs", _OURS),
-    "estimated": ("with the CPU's share: the high estimate", "white"),
-    "fabric": ("without the CPU's share, which sweep --host a9 adds", "grey"),
+# What a time covers: its marker, and its line in the legend.
+_KINDS = {
+    "whole": ("o", "all in hardware"),
+    "shared": ("D", "the CPU does a part (ours: the high estimate)"),
+    "fabric": ("v", "without the CPU's part, which sweep --host a9 adds"),
+    "trivium": ("^", "Trivium, not FrodoKEM"),
 }
 
 
@@ -35,7 +40,8 @@ class Design:
     part: str
     budget_lut: int | None  # what the accelerator may use of that part
     ms: float = 0  # of the slowest operation
-    measure: str = "fabric"  # a key of _MEASURES
+    kind: str = "fabric"  # a key of _KINDS
+    routed: bool = False  # or else its clock is assumed
 
     @property
     def is_frodokem(self) -> bool:
@@ -54,14 +60,14 @@ def _design(point: dict[str, Any]) -> Design:
     cycles = max(operation["fabric_cycles"] for operation in point["operations"].values())
     copied = ("fabric", "lut", "dsp", "bram36", "product_cycles", "part", "budget_lut")
     generator = point["settings"]["generator"]
-    # A sweep that was saved by release 1.0.0 has no clock.
     ms = cycles / point.get("clock_mhz", boards.clock_mhz(None)) / 1000
-    measure = "whole" if point["offload"] == "kem" else "fabric"
+    kind = "whole" if point["offload"] == "kem" else "fabric"
     if all("estimated_latency_ms" in operation for operation in point["operations"].values()):
         ms = max(operation["estimated_latency_ms"][1] for operation in point["operations"].values())
-        measure = "estimated"
+        kind = "shared"
     rest = {name: point[name] for name in copied}
-    return Design(cycles=cycles, generator=generator, ms=ms, measure=measure, **rest)
+    routed = point.get("routed", False)
+    return Design(cycles=cycles, generator=generator, ms=ms, kind=kind, routed=routed, **rest)
 
 
 def fastest(designs: Sequence[Design], lut: int, dsp: int | None = None) -> Design | None:
@@ -95,40 +101,51 @@ def table(designs: Sequence[Design]) -> Markdown:
 
 
 def plot(designs: Sequence[Design]) -> Figure:
-    figure, axes = plt.subplots(figsize=(9, 5.5), layout="constrained")
+    figure, axes = plt.subplots(figsize=(9, 6.2), layout="constrained")
     ours, front = [d for d in designs if d.is_frodokem], pareto_front(designs)
-
-    def label(text: str, lut: float, ms: float, colour: str) -> None:
-        side = {"xytext": (6, 4)} if colour == _OURS else {"xytext": (-6, 2), "ha": "right"}
-        axes.annotate(text, (lut, ms), textcoords="offset points", fontsize=8, color=colour, **side)
-
     axes.step([d.lut for d in front], [d.ms for d in front], where="post", color=_OURS, lw=1)
-    for measure, (legend, fill) in _MEASURES.items():
-        if points := [(d.lut, d.ms) for d in ours if d.measure == measure]:
-            style = {"color": fill, "edgecolors": _OURS, "label": f"frodo-zynq, {legend}"}
-            axes.scatter(*zip(*points, strict=True), zorder=3, **style)
-    for design in ours:
-        label(design.fabric, design.lut, design.ms, _OURS)
 
-    kinds = {True: "published: whole KEM, vendor's LUTs", False: "published: Trivium, not FrodoKEM"}
-    for standard, legend in kinds.items():
-        group = [design for design in PUBLISHED if design["standard"] == standard]
-        luts, times = [design["lut"] for design in group], [design["ms"] for design in group]
-        fill = _THEIRS if standard else "white"
-        axes.scatter(luts, times, marker="s", color=fill, edgecolors=_THEIRS, label=legend)
-        for design in group:
-            label(design["name"], design["lut"], design["ms"], _THEIRS)
+    names = []
+    for d in sorted(ours, key=lambda design: design.routed):  # The routed ones lie on top.
+        axes.plot(d.lut, d.ms, **_marker(_KINDS[d.kind][0], _OURS, filled=d.routed))
+        names.append(labels.Label(d.fabric, (d.lut, d.ms), _OURS))
+    for paper in PUBLISHED:
+        axes.plot(paper["lut"], paper["ms"], **_marker(_KINDS[paper["kind"]][0], _THEIRS))
+        names.append(labels.Label(paper["name"], (paper["lut"], paper["ms"]), _THEIRS))
 
-    for part, lut in sorted({(d.part[:7].upper(), d.budget_lut) for d in ours if d.budget_lut}):
+    budgets = {d.budget_lut: f"room in an {d.part[:7].upper()}" for d in ours if d.budget_lut}
+    for lut in budgets:
         axes.axvline(lut, color="grey", linestyle=":", linewidth=1)
-        place = {"transform": axes.get_xaxis_transform(), "ha": "right", "va": "top"}
-        axes.text(lut, 0.52, f"room in an {part}", rotation=90, fontsize=8, color="grey", **place)
 
     axes.set(xscale="log", yscale="log", xlabel="LUTs", ylabel="slowest operation, ms")
-    axes.set(title="FrodoKEM-640: latency against area", xlim=(3200, 60000))
-    axes.set_xticks([5000, 10000, 20000, 40000])
+    axes.set_title("FrodoKEM-640: latency against area")
+    axes.margins(0.12, 0.08)
+    top = axes.secondary_xaxis("top")
+    top.set_xticks(list(budgets), list(budgets.values()), fontsize=8, color="grey")
+    top.minorticks_off()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_minor_formatter(NullFormatter())
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-    axes.legend(loc="upper right", fontsize=8, framealpha=1)
+    _add_legend(axes, {d.kind for d in ours} | {paper["kind"] for paper in PUBLISHED})
+    labels.place(axes, names)
     return figure
+
+
+def _marker(shape: str, colour: str, filled: bool = True) -> dict[str, object]:
+    fill = colour if filled else "white"
+    return {"marker": shape, "color": colour, "markerfacecolor": fill, "linestyle": "none"}
+
+
+def _add_legend(axes: Axes, kinds: set[str]) -> None:
+    """Below the plot, where it can hide no design."""
+    entries = {
+        "ours, routed: simulated cycles, Yosys's LUTs": _marker("s", _OURS),
+        "ours, not routed: at an assumed clock": _marker("s", _OURS, filled=False),
+        "published: the authors' figures, the vendor's LUTs": _marker("s", _THEIRS),
+    }
+    for kind, (shape, meaning) in _KINDS.items():
+        if kind in kinds:
+            entries[meaning] = _marker(shape, "dimgrey")
+    handles = [Line2D([], [], label=label, **style) for label, style in entries.items()]
+    axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.1), ncol=2, fontsize=8)

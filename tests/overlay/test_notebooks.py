@@ -1,4 +1,6 @@
+import functools
 import importlib
+import random
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
@@ -72,10 +74,32 @@ def test_an_estimated_timeline_adds_up_to_all_but_the_cpus_own_work(study, overl
     assert end == pytest.approx(row.times[0].total - row.times[0].cpu, rel=0.02)
 
 
-def test_the_fastest_design_that_fits_is_never_trivium(monkeypatch):
+@pytest.fixture
+def space(monkeypatch):
+    plt.switch_backend("agg")
     monkeypatch.syspath_prepend(FOLDER)
-    space = importlib.import_module("space")
+    yield importlib.import_module("space")
+    plt.close("all")
 
+
+@pytest.mark.parametrize("seed", [None, 1, 2, 3])
+def test_no_name_in_the_plot_covers_another_or_a_point(space, seed):
+    designs = space.load(FOLDER / "sweep.json")
+    if seed:  # The figures of some later accelerator
+        scale = functools.partial(random.Random(seed).uniform, 0.6, 1.2)
+        designs = [replace(d, lut=round(d.lut * scale()), ms=d.ms * scale()) for d in designs]
+    figure = space.plot(designs)
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert len(boxes) == sum(d.is_frodokem for d in designs) + len(space.PUBLISHED)
+    points = axes.transData.transform([text.xy for text in axes.texts])
+    assert [(box.count_overlaps(boxes), box.count_contains(points)) for box in boxes] == [
+        (1, 0)
+    ] * len(boxes)
+
+
+def test_the_fastest_design_that_fits_is_never_trivium(space):
     def design(generator, lut, dsp, cycles):
         return space.Design("", generator, lut, dsp, 0, cycles, 0, "", None)
 
