@@ -1,4 +1,4 @@
-# Builds the overlay with AMD's tools. docs/board.md is the guide.
+# Builds the overlay with AMD's tools. docs/bitstreams.md is the guide.
 #
 #   tclsh build.tcl --board pynq-z2
 #   vivado -mode batch -source build.tcl -tclargs --board pynq-z2

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What takes the place of an operating system. Only a build for none has these functions; the
- * others are the same everywhere. See docs/bare-metal.md. */
+ * others are the same everywhere. See docs/c-api.md. */
 #ifndef FRODOZYNQ_BARE_H
 #define FRODOZYNQ_BARE_H
 

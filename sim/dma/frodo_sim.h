@@ -2,7 +2,7 @@
  *
  * Every csim and rtl module exports these functions beside the library's port. The caller owns
  * memory and time. A model serves one thread at a time; separate models need no lock.
- * docs/dma-model.md gives the timing, the options and the faults. */
+ * docs/architecture.md gives the timing, the options and the faults. */
 #ifndef FRODO_SIM_H
 #define FRODO_SIM_H
 

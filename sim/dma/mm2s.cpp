@@ -5,7 +5,7 @@
 namespace frodo_sim {
 namespace {
 
-// Counted in AMD's core: see docs/dma-model.md.
+// Counted in AMD's core: see docs/verification.md.
 constexpr unsigned START_CYCLES = 10 + MEMORY_CYCLES;
 
 } // namespace

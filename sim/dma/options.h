@@ -1,4 +1,4 @@
-// The model's options and faults, read from the text that docs/dma-model.md describes.
+// The model's options and faults, read from the text that docs/architecture.md describes.
 #pragma once
 
 #include <cstdint>

@@ -5,7 +5,7 @@
 namespace frodo_sim {
 namespace {
 
-// Counted in AMD's core: see docs/dma-model.md.
+// Counted in AMD's core: see docs/verification.md.
 constexpr size_t FIFO_BEATS = 138;
 constexpr size_t UNARMED_BEATS = 4;
 constexpr unsigned COMPLETION_CYCLES = 17 + MEMORY_CYCLES;

@@ -14,7 +14,7 @@ from frodo_zynq_setup import cache, tools
 from frodo_zynq_sim import bare, library, m4
 from tests.bare.test_m4 import official_case
 
-GUIDE = (ROOT / "docs" / "bare-metal.md").read_text()
+GUIDE = (ROOT / "docs" / "c-api.md").read_text().split("\n## With no operating system\n")[1]
 TRAP = Path(__file__).with_name("trap.c")
 QUICK = "FrodoKEM-640-AES"
 

@@ -13,9 +13,10 @@ from frodo_zynq_sim import bare, csim, library, m4
 from tests.model import Model
 
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
-GUIDE = (ROOT / "docs" / "bare-metal.md").read_text()
+GUIDE = (ROOT / "docs" / "c-api.md").read_text().split("\n## With no operating system\n")[1]
+FIGURES = (ROOT / "docs" / "performance.md").read_text()
 # The guide's table: what is left out, the flash and the static RAM.
-SIZES = re.findall(r"^\| (?:`(.+)`|nothing) \| ([\d,]+) \| ([\d,]+) \|$", GUIDE, re.MULTILINE)
+SIZES = re.findall(r"^\| (?:`(.+)`|nothing) \| ([\d,]+) \| ([\d,]+) \|$", FIGURES, re.MULTILINE)
 
 
 @pytest.fixture(scope="module")

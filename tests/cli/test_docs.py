@@ -16,7 +16,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 @pytest.mark.parametrize(
     "page",
-    ["usage.md", "experiments.md", "kernels.md", "dma-model.md", "protocol.md", "security.md"],
+    ["usage.md", "experiments.md", "kernels.md", "protocol.md", "security.md"],
 )
 def test_examples(page, tmp_path):
     text = (ROOT / "docs" / page).read_text()

@@ -427,7 +427,7 @@ def plainly_named(site, tmp_path):
 @pytest.mark.parametrize("bystander", [idle_connection, query_in_progress])
 def test_the_guides_logrotate_compresses_every_reading(plainly_named, bystander):
     site = plainly_named
-    guide = (ROOT / "docs/meter.md").read_text()
+    guide = (ROOT / "docs/tls.md").read_text()
     configuration = re.search(r"(?ms)^/var/lib/meter/.*?^}", guide)[0]
     (site.folder / "archive.db").touch()
     with serve(site) as server:

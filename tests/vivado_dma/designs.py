@@ -1,7 +1,7 @@
 """Overlays that others built with Vivado, recovered from their bits as modules of the simulator.
 
 They are no part of this project. `make vivado-dma` names a folder, in which they are known by their
-digests. docs/dma-model.md says where they were published.
+digests. docs/verification.md says where they were published.
 """
 
 import hashlib
@@ -42,7 +42,7 @@ def _files():
 def find(name):
     published, digest = KNOWN[name]
     if digest not in _files():
-        raise InputError(f"no .bit file in {FOLDER} is {published}: see docs/dma-model.md")
+        raise InputError(f"no .bit file in {FOLDER} is {published}: see docs/verification.md")
     return _files()[digest]
 
 

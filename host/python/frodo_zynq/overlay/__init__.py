@@ -1,4 +1,4 @@
-"""The PYNQ overlay. `pynq` itself is imported only with FrodoOverlay. See docs/board.md."""
+"""The PYNQ overlay. `pynq` itself is imported only with FrodoOverlay. See docs/usage.md."""
 
 from importlib import import_module
 from importlib.util import find_spec
