@@ -5,12 +5,13 @@ costs only its own process, and the breakdown by process adds up exactly.
 """
 
 import json
+import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,16 @@ PIN = ROOT / "requirements" / "synth.txt"
 
 @dataclass(frozen=True)
 class Area:
-    """`lut` includes the LUTs that serve as memory."""
+    """`lut` counts sites, as Vivado does: a pair of LUTs is one, and those of a memory count.
+
+    `slices` is the fewest that could hold the cells. A placement that routes takes more.
+    """
 
     lut: int
     ff: int
     dsp: int
     bram36: float
+    slices: int = 0
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,10 @@ class Part:
 
 
 PARTS = {
-    "xc7z010": Part(Area(17_600, 35_200, 80, 60), Area(14_000, 28_000, 80, 50)),
-    "xc7z020": Part(Area(53_200, 106_400, 220, 140), Area(44_000, 88_000, 220, 125)),
+    "xc7z010": Part(Area(17_600, 35_200, 80, 60, 4_400), Area(14_000, 28_000, 80, 50, 3_800)),
+    "xc7z020": Part(
+        Area(53_200, 106_400, 220, 140, 13_300), Area(44_000, 88_000, 220, 138, 12_000)
+    ),
 }
 
 
@@ -69,6 +76,7 @@ _CELLS = {
     r"RAMB18E1": Area(0, 0, 0, 0.5),
     rf"CARRY4|MUXF[78]|PS7|BUFG|\$scopeinfo|{TOP}\w*": Area(0, 0, 0, 0),
 }
+_IN_A_SLICE = re.compile(r"LUT.|INV|CARRY4|RAM\d.*")
 
 _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -nosrl -noiopad -noclkbuf"
 # DSPs are mapped before they are flattened. Otherwise Yosys moves an adder that feeds several into
@@ -132,11 +140,11 @@ def synthesise_verilog(verilog: Path, name: str) -> Synthesis:
     notice = f"Synthesising the {name} kernel with Yosys (minutes; the result is cached)"
     inputs = [verilog, PIN, Path(__file__), Path(netlist.__file__)]
     folder = cache.build("synth", inputs, lambda f: _make(verilog.read_text(), f), notice)
-    cells = json.loads((folder / "cells.json").read_text())
+    areas = json.loads((folder / "areas.json").read_text())
     logic_ns, path = _timing((folder / "timing.txt").read_text())
     return Synthesis(
-        total=area(sum(map(Counter, cells.values()), Counter[str]())),
-        processes={name: area(counts) for name, counts in cells.items()},
+        total=Area(*map(sum, zip(*areas.values(), strict=True))),
+        processes={name: Area(*figures) for name, figures in areas.items()},
         logic_ns=logic_ns,
         critical_path=path,
         netlist=folder / "netlist.json",
@@ -192,13 +200,11 @@ def _make(verilog: str, folder: Path) -> None:
         finally:
             pool.shutdown(cancel_futures=True)
     modules = dict(zip(units, mapped, strict=True))
-    cells = {
-        name.removeprefix(TOP).lstrip("_") or STREAMS: Counter(
-            cell["type"] for cell in module["cells"].values()
-        )
+    areas = {
+        name.removeprefix(TOP).lstrip("_") or STREAMS: astuple(area(module))
         for name, module in modules.items()
     }
-    (folder / "cells.json").write_text(json.dumps(cells))
+    (folder / "areas.json").write_text(json.dumps(areas))
     (folder / "units.json").write_text(json.dumps({"modules": modules}))
     yosys(_LINK, folder)
     (folder / "units.json").unlink()
@@ -220,10 +226,11 @@ def _units(verilog: str) -> Iterable[tuple[str, str]]:
 def _map_unit(name: str, verilog: str) -> dict[str, Any]:
     top = TOP if name == TOP else "process"
     checks = re.compile(r"`ifndef SYNTHESIS.*?`endif", re.DOTALL)
-    return map_module(top, checks.sub("", verilog).replace(name, top))
+    return map_module(top, checks.sub("", verilog).replace(name, top), name=name)
 
 
-def map_module(top: str, verilog: str, parameters: str = "") -> netlist.Module:
+def map_module(top: str, verilog: str, parameters: str = "", name: str = "") -> netlist.Module:
+    """Modules that are to be linked need different tops, or else different names."""
     script = _MAP.format(top=top, parameters=parameters and f" {parameters}")
     abc = _ABC
     if verilog.count(" ^ ") > _MANY_XORS:
@@ -237,18 +244,32 @@ def map_module(top: str, verilog: str, parameters: str = "") -> netlist.Module:
     folder = cache.build("synth-unit", [verilog, script, abc, PIN], make)
     module: dict[str, Any] = json.loads((folder / "unit.json").read_text())["modules"][top]
     netlist.give_late_signals_fast_pins(module)
+    netlist.pair_luts(module, name or top)
     return module | {"attributes": {}}
 
 
-def area(cells: Mapping[str, int]) -> Area:
-    lut, ff, dsp, bram36 = 0, 0, 0, 0.0
+def area(module: netlist.Module) -> Area:
+    graph = netlist.Graph(module)
+    cells = Counter(cell["type"] for cell in graph.cells)
+    marks = Counter(cell["attributes"].get(netlist.PAIR) for cell in graph.cells)
+    pairs = sum(count == 2 for mark, count in marks.items() if mark)
+    lut, ff, dsp, bram36 = -pairs, 0, 0, 0.0
     for kind, count in cells.items():
         each = next((area for cell, area in _CELLS.items() if re.fullmatch(cell, kind)), None)
         if not each:
             raise ToolError(f"Yosys left a cell of unknown size in the netlist: {kind}")
         lut, ff = lut + count * each.lut, ff + count * each.ff
         dsp, bram36 = dsp + count * each.dsp, bram36 + count * each.bram36
-    return Area(lut, ff, dsp, bram36)
+    in_carries = sum(graph.is_from_lut(wire) and graph.is_in_carry(wire) for wire in graph.drivers)
+    sources = (
+        graph.drivers.get(cell["connections"]["D"][0], cell)["type"]
+        for cell in graph.cells
+        if cell["type"] in netlist.FLIP_FLOPS
+    )
+    bypassed = sum(not _IN_A_SLICE.fullmatch(kind) for kind in sources)
+    # A slice has four LUT sites, eight flip-flops, and four pins that lead past its LUTs to those.
+    slices = max(cells["CARRY4"] + (lut - in_carries) / 4, ff / 8, bypassed / 4)
+    return Area(lut, ff, dsp, bram36, math.ceil(slices))
 
 
 def _timing(report: str) -> tuple[float, list[str]]:

@@ -2,8 +2,7 @@
 
 import json
 import shutil
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from frodo_zynq import block_design
@@ -46,7 +45,7 @@ def verilog_digest(kernel: Path) -> str:
 
 
 def dma_area() -> synth.Area:
-    return synth.area(Counter(cell["type"] for cell in _mapped_dma()["cells"].values()))
+    return synth.area(_mapped_dma())
 
 
 def link(kernel: Path, name: str) -> Chip:
@@ -63,14 +62,13 @@ def link(kernel: Path, name: str) -> Chip:
         netlist.give_each_net_one_pin(chip)
         block_rams.fill_in(chip)
         (folder / "chip.json").write_text(json.dumps({"modules": {"frodo_top": chip}}))
-        kinds = Counter(cell["type"] for cell in chip["cells"].values())
-        (folder / "cells.json").write_text(json.dumps(kinds))
+        (folder / "area.json").write_text(json.dumps(astuple(synth.area(chip))))
         (folder / "accelerator.json").unlink()
 
     inputs: list[cache.Input] = [accelerator, dma, _CHIP, script]
     inputs += [Path(netlist.__file__), Path(block_rams.__file__)]
     folder = cache.build("chip", inputs, make)
-    return Chip(folder / "chip.json", synth.area(json.loads((folder / "cells.json").read_text())))
+    return Chip(folder / "chip.json", synth.Area(*json.loads((folder / "area.json").read_text())))
 
 
 def _mapped_dma() -> netlist.Module:

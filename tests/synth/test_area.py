@@ -5,7 +5,7 @@ import pytest
 from frodo_zynq_flow import synth
 
 # A little above what is reached, since ABC's result moves by a percent with any change.
-LIMITS = {"lut": 13_450, "ff": 15_550, "dsp": 32, "bram36": 13, "logic_ns": 3.5}
+LIMITS = {"lut": 11_100, "ff": 15_550, "slices": 3200, "dsp": 32, "bram36": 13, "logic_ns": 3.5}
 KECCAK_STATE_BITS = 1600
 VENDOR_REPORT = """\
 | Tool Version : Vivado v.2022.1
@@ -33,7 +33,7 @@ def test_it_fits_its_part(report):
 
 def test_a_keccak_lane_spends_no_lut_on_enables_and_resets(report):
     """One more LUT for each bit of its state or its buffer would break this."""
-    assert KECCAK_STATE_BITS < report["processes"]["keccak_lane_1"]["lut"] < 4300
+    assert KECCAK_STATE_BITS < report["processes"]["keccak_lane_1"]["lut"] < 3300
 
 
 def test_the_breakdown_adds_up_to_the_netlist(report):
@@ -54,7 +54,7 @@ def test_the_command_prints_the_report(report, cli):
 def test_the_command_shows_the_vendors_figures(report, cli, tmp_path):
     (tmp_path / "kernel.rpt").write_text(VENDOR_REPORT)
     rows = [line.split() for line in cli("synth --vendor kernel.rpt").out.splitlines()]
-    assert ["9,876", "13,000", "32", "12.5"] in [row[-4:] for row in rows]
+    assert ["9,876", "13,000", "-", "32", "12.5"] in [row[-5:] for row in rows]
 
 
 def test_a_missing_report_is_refused_before_any_synthesis(cli):

@@ -15,8 +15,8 @@ from frodo_zynq import boards, fabrics
 from frodo_zynq.commands import _options
 from frodo_zynq.console import table
 
-_RESOURCES = ("lut", "ff", "dsp", "bram36")
-_HEADINGS = ("LUT", "FF", "DSP", "BRAM36")
+_RESOURCES = ("lut", "ff", "slices", "dsp", "bram36")
+_HEADINGS = ("LUT sites", "FF", "least slices", "DSP", "BRAM36")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _text(report: dict[str, Any]) -> str:
     def row(label: str, area: dict[str, float]) -> list[str]:
-        return [label, *(f"{area[resource]:,g}" for resource in _RESOURCES)]
+        return [label, *(f"{area[each]:,g}" if each in area else "-" for each in _RESOURCES)]
 
     by_size = sorted(report["processes"].items(), key=lambda item: -item[1]["lut"])
     rows = [*(row(name, area) for name, area in by_size), row("whole kernel", report)]
