@@ -68,6 +68,16 @@ class Ram(PortedRam):
 
 
 @dataclass(frozen=True)
+class Rom:
+    """`lookups` has the word at each address that is read, which comes `latency` stages later."""
+
+    name: str
+    words: tuple[Bits, ...]
+    latency: int
+    lookups: dict[Bits, Bits] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Product:
     """A DSP48E1, whose three registers each move on with a wire of `advance`."""
 
@@ -94,6 +104,7 @@ class Process:
     stages: int = 1
     registers: list[Register] = field(default_factory=list)
     rams: list[Ram] = field(default_factory=list)
+    roms: list[Rom] = field(default_factory=list)
     # A function with loops is scheduled already. It has one stage, and these in place of `rams`.
     memories: list[PortedRam] = field(default_factory=list)
     products: list[Product] = field(default_factory=list)

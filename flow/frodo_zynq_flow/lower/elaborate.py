@@ -14,6 +14,7 @@ from frodo_zynq_flow.lower.logic import UNDEFINED, Bits, Graph, number, undefine
 from frodo_zynq_flow.lower.memory import Cell, Memory, Pointer, Variable
 from frodo_zynq_flow.lower.ram import RamArray
 from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
+from frodo_zynq_flow.lower.rom import RomArray
 from frodo_zynq_flow.lower.sequence import Sequencer
 
 _RAM_STYLES = ("block", "distributed")
@@ -260,6 +261,8 @@ class Elaborator(Interpreter):
                 self._stream(Pointer(variable, offset)).depth = depth
         elif pragma == "partition":
             self._partition(variable, *numbers)
+        elif pragma == "rom":
+            self._bind_rom(variable, *numbers)
         elif self.sequencer and pragma == "ram":
             self._lay_out(variable, replace(self.layouts[variable], style=_RAM_STYLES[numbers[1]]))
         elif self.sequencer and pragma == "distance":
@@ -305,6 +308,15 @@ class Elaborator(Interpreter):
         variable.storage = ram = RamArray(self.memory, variable, _RAM_STYLES[style], latency)
         for dimension, (kind, _) in self.layouts[variable].partitions.items():
             ram.partition(dimension, kind)
+
+    def _bind_rom(self, variable: Variable, size: int, latency: int) -> None:
+        if variable.storage:
+            return
+        is_table = variable not in self.statics and size == variable.type.size
+        if not is_table or latency < 1 or not self.process or self.sequencer:
+            raise Unsupported("a ROM that is not a whole constant table of one step")
+        variable.storage = table = RomArray(self.graph, variable, latency)
+        self.process.roms.append(table.rom)
 
     def _stream(self, pointer: Pointer) -> Stream:
         variable, offset = key = pointer.variable, pointer.offset

@@ -1,35 +1,42 @@
-// A stream. `room` and `valid` are registers, so no path leads through it within a cycle.
-// The writer pushes only if there is room, and the reader pops only what is valid.
+// A stream. Its flags are registers, so no path leads through it within a cycle. The reader pops
+// only what is valid. A writer that tests for room pushes only if there is some. One that does not
+// starts no more work once the stream is `overfull`, and SLACK holds what it has under way.
 module fifo #(
   parameter WIDTH = 1,
-  parameter DEPTH = 2
+  parameter DEPTH = 2,
+  parameter SLACK = 0
 ) (
   input wire clk,
   input wire rst_n,
   input wire [WIDTH-1:0] data,
   input wire push,
   output reg room,
+  output reg overfull,
   output wire [WIDTH-1:0] head,
   input wire pop,
   output reg valid
 );
-  localparam BITS = DEPTH > 2 ? $clog2(DEPTH) : 1;
-  wire next_valid, one_free;
+  localparam WORDS = DEPTH + SLACK;
+  localparam BITS = $clog2(WORDS + 1);
+  localparam [BITS-1:0] FULL = DEPTH[BITS-1:0], ONE = 1;
+  reg [BITS-1:0] held;
+  wire next_valid;
 
   always @(posedge clk) begin
-    if (push != pop) room <= pop || !one_free;
+    if (push != pop) held <= pop ? held - ONE : held + ONE;
+    if (push != pop) room <= pop ? SLACK == 0 || held <= FULL : room && held != FULL - ONE;
+    overfull <= SLACK != 0 && held > FULL;
     valid <= next_valid;
-    if (!rst_n) {room, valid} <= 2'b10;
+    if (!rst_n) {held, room, overfull, valid} <= {{BITS{1'b0}}, 3'b100};
   end
 
   generate
-    if (DEPTH == 1) begin : single
+    if (WORDS == 1) begin : single
       reg [WIDTH-1:0] front;
       always @(posedge clk) if (room) front <= data;
       assign head = front;
       assign next_valid = push || (valid && !pop);
-      assign one_free = 1'b1;
-    end else if (DEPTH == 2) begin : double
+    end else if (WORDS == 2) begin : double
       reg [WIDTH-1:0] front, back;
       always @(posedge clk) begin
         if (room) back <= data;
@@ -37,38 +44,43 @@ module fifo #(
       end
       assign head = front;
       assign next_valid = push || !room || (valid && !pop);
-      assign one_free = valid;
-    end else if (DEPTH > 64) begin : deep
-      // A block RAM's read takes a cycle, so a word passes through the RAM's output register.
-      (* ram_style = "block", no_rw_check *) reg [WIDTH-1:0] words [0:(1 << BITS) - 1];
-      reg [WIDTH-1:0] front;
-      reg [BITS-1:0] first, next;
-      reg [BITS:0] held;
-      wire fetch = first != next && (pop || !valid);
-      always @(posedge clk) begin
-        if (push) words[next] <= data;
-        if (fetch) front <= words[first];
-        if (push) next <= next + 1'b1;
-        if (fetch) first <= first + 1'b1;
-        if (push != pop) held <= held + {{BITS{pop}}, 1'b1};
-        if (!rst_n) {first, next, held} <= 0;
-      end
-      assign head = front;
-      assign next_valid = fetch || (valid && !pop);
-      assign one_free = {{31 - BITS{1'b0}}, held} == DEPTH - 1;
     end else begin : ring
-      (* ram_style = "distributed" *) reg [WIDTH-1:0] words [0:(1 << BITS) - 1];
-      reg [BITS-1:0] first, next;
-      wire [BITS-1:0] held = next - first;
+      localparam PLACES = WORDS > 64 ? 4 : $clog2(WORDS);
+      (* ram_style = "distributed" *) reg [WIDTH-1:0] words [0:(1 << PLACES) - 1];
+      reg [PLACES-1:0] first, next;
+      wire enters, has_one;
+      wire [WIDTH-1:0] entering;
       always @(posedge clk) begin
-        if (push) words[next] <= data;
-        if (push) next <= next + 1'b1;
+        if (enters) words[next] <= entering;
+        if (enters) next <= next + 1'b1;
         if (pop) first <= first + 1'b1;
         if (!rst_n) {first, next} <= 0;
       end
       assign head = words[first];
-      assign next_valid = push || (valid && !(pop && held == 1));
-      assign one_free = {{32 - BITS{1'b0}}, held} == DEPTH - 1;
+      assign next_valid = enters || (valid && !(pop && has_one));
+
+      if (WORDS <= 64) begin : shallow
+        assign {enters, entering, has_one} = {push, data, held == ONE};
+      end else begin : deep
+        // A block RAM is slow and far away, so it feeds the ring, and the reader never waits on it.
+        (* ram_style = "block", no_rw_check *)
+        reg [WIDTH-1:0] backlog [0:(1 << $clog2(WORDS)) - 1];
+        reg [$clog2(WORDS)-1:0] oldest, newest;
+        reg [WIDTH-1:0] word;
+        reg fetched, ring_is_low;
+        wire [PLACES-1:0] in_ring = next - first;
+        wire fetch = ring_is_low && oldest != newest;
+        always @(posedge clk) begin
+          if (push) backlog[newest] <= data;
+          word <= backlog[oldest];
+          if (push) newest <= newest + 1'b1;
+          if (fetch) oldest <= oldest + 1'b1;
+          fetched <= fetch;
+          ring_is_low <= !in_ring[PLACES-1];
+          if (!rst_n) {oldest, newest, fetched} <= 0;
+        end
+        assign {enters, entering, has_one} = {fetched, word, in_ring == 1};
+      end
     end
   endgenerate
 endmodule

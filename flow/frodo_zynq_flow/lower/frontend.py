@@ -47,6 +47,11 @@ _RULES = [
         "impl=(bram|lutram)( latency)? type=ram_(1p|2p|s2p|t2p) variable",
         "__hls_bind({variable}, __hls_{impl}, ({latency}));",
     ),
+    (
+        "bind_storage",
+        "impl=bram( latency)? type=rom_np variable",
+        "__hls_rom(&({variable}), sizeof({variable}), ({latency}));",
+    ),
     ("bind_storage", "impl=(srl|lutram) type=fifo variable", ""),
     (
         "array_partition",

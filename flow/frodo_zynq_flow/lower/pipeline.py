@@ -1,4 +1,4 @@
-"""Has XLS schedule a process's logic into stages, and write it and its flow control as Verilog.
+"""Has XLS schedule a process's logic into stages, and write it as Verilog.
 
 This is the only module that uses XLS. Its optimiser is left out, since it turns selects into
 masks, and those cost a LUT a bit where a flip-flop's enable and reset cost none.
@@ -6,6 +6,7 @@ masks, and those cost a LUT a bit where a flip-flop's enable and reset cost none
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -17,13 +18,16 @@ from frodo_zynq_setup import tools
 _OPS = {"mul": "smul", "shl": "shll", "lshr": "shrl", "ashr": "shra"}
 _ANY_PERIOD_PS = 10**8
 _TABLE_DELAY_PS = 200
+# Only the first stage ever waits, so no stage has to hold its work. XLS has no option to say so.
+_HELD = re.compile(r"^( +(\w+) <= )\w+ \? (.+) : \2;$", re.MULTILINE)
 
 
 @dataclass(eq=False)
 class Station:
     """Signals that enter and leave the pipeline in one stage, which XLS chooses.
 
-    The stage waits for the port `<name>_go`, and raises `<name>_done` as it passes its work on.
+    An iteration starts when the first station's port `<name>_go` is high, and then moves on a stage
+    a cycle. `<name>_done` is high as one passes.
     `after` is another station, with the least and the most stages from that one to this.
     """
 
@@ -77,7 +81,8 @@ def verilog(name: str, graph: Graph, stations: Sequence[Station], stages: int) -
             f"written in the last, a RAM read takes a stage, and a static is read and written in "
             f"one. XLS says: {str(error).splitlines()[0][:300]}"
         ) from None
-    return "".join(table.verilog() for table in proc.tables) + str(result.get_verilog_text())
+    logic = _HELD.sub(r"\1\3;", str(result.get_verilog_text()))
+    return "".join(table.verilog() for table in proc.tables) + logic
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,23 @@
 """One process as a Verilog module: XLS's pipeline, with its registers and RAMs around it.
 
-Everything that a stage does to the outside waits for that stage's `done`, so an iteration that
-is stalled, and is evaluated again on new inputs, has had no effect.
+The pipeline never stalls, since a stall would have to reach every register within a cycle. An
+iteration starts only while no output is overfull, and each output has slack for those under way.
+What a stage does to the outside waits for its `done`, so a cycle with no iteration has no effect.
 """
 
 from contextlib import suppress
 
 from frodo_zynq_flow.lower import pipeline, tiles
-from frodo_zynq_flow.lower.design import Design, PortedRam, Process, Product, Ram, Register, Stream
+from frodo_zynq_flow.lower.design import (
+    Design,
+    PortedRam,
+    Process,
+    Product,
+    Ram,
+    Register,
+    Rom,
+    Stream,
+)
 from frodo_zynq_flow.lower.dsp import DSP_LATENCY, MultiplyAdd, multiply_adds
 from frodo_zynq_flow.lower.logic import Bits
 from frodo_zynq_flow.lower.pipeline import Station
@@ -25,6 +35,11 @@ def carried(stream: Stream, live: set[int]) -> list[int]:
     if not stream.reader:
         return list(range(len(stream.data)))
     return [at for at, wire in enumerate(stream.head) if wire in live]
+
+
+def slack(stream: Stream) -> int:
+    """A word for each stage, and two for the cycles in which the writer learns that it must wait."""
+    return stream.writer.stages + 2 if stream.writer and stream.write_blocks else 0
 
 
 def _pick(bits: Bits, positions: list[int]) -> Bits:
@@ -49,10 +64,10 @@ class ProcessModule:
         self.waits_on: dict[Stream, str] = {}
         self._design, self._process, self._live = design, process, live
         self._stations: list[Station] = []
-        self._waits: dict[Station, list[str]] = {}
+        self._waits: list[str] = []
+        self._overfull: list[str] = []
         self._body: list[str] = []
         self._first = self._last = self._station("first")
-        self._waits[self._first].append("ap_rst_n")
         if latency := process.stages - 1:
             self._last = self._station("last", (self._first, latency, latency))
         for stream in design.streams:
@@ -64,6 +79,8 @@ class ProcessModule:
             self._register(f"{register.name}_r{number}", register)
         for number, ram in enumerate(process.rams):
             self._ram(f"{ram.name}_m{number}", ram)
+        for number, rom in enumerate(process.roms):
+            self._rom(f"{rom.name}_t{number}", rom)
         for number, memory in enumerate(process.memories):
             self._ported_ram(f"{memory.name}_m{number}", memory)
         for number, scheduled in enumerate(process.products):
@@ -72,7 +89,18 @@ class ProcessModule:
             operations = pipeline.operations(design.graph, self._stations)
             for number, product in enumerate(multiply_adds(operations)):
                 self._dsp(f"dsp{number}", product)
+        self._start()
         self.text = self._verilog()
+
+    def _start(self) -> None:
+        if not self._overfull:
+            self._waits.append("ap_rst_n")
+            return
+        self._waits.append("runs")
+        self._body += [
+            "reg runs = 1'b0;",
+            f"always @(posedge ap_clk) runs <= ap_rst_n & ~({' | '.join(self._overfull)});",
+        ]
 
     def _verilog(self) -> str:
         process = self._process
@@ -84,7 +112,8 @@ class ProcessModule:
             raise Refusal(f"{process.position}: cannot translate {error}") from None
         wires, connections = [], [".clk(ap_clk)", ".rst_n(ap_rst_n)"]
         for station in self._stations:
-            name, go = station.name, " & ".join(self._waits[station]) or "1'b1"
+            name = station.name
+            go = " & ".join(self._waits) if station is self._first else "1'b1"
             signals = {f"{name}_done": (0,), **station.inputs, **station.outputs}
             wires += [
                 f"wire {vector(len(bits))} {signal};"
@@ -100,21 +129,19 @@ class ProcessModule:
 
     def _station(self, name: str, after: tuple[Station, int, int] | None = None) -> Station:
         self._stations.append(station := Station(name, after=after))
-        self._waits[station] = []
         return station
 
-    def _next(self, station: Station) -> Station:
-        return self._station(f"{station.name}_1", (station, 1, 1))
+    def _later(self, station: Station, stages: int) -> Station:
+        return self._station(f"{station.name}_{stages}", (station, stages, stages))
 
     def _dsp(self, name: str, product: MultiplyAdd) -> None:
         load = self._station(name)
-        add = self._next(multiply := self._next(load))
+        add = self._later(load, DSP_LATENCY - 1)
         a, b = product.factors
         load.outputs |= {f"{name}_a": a, f"{name}_b": b}
         add.outputs[f"{name}_addend"] = product.addend
-        self._next(add).inputs[f"{name}_sum"] = product.result
-        advance = ", ".join(f"{station.name}_done" for station in (add, multiply, load))
-        self._dsp_instance(name, product, f"{{{advance}}}")
+        self._later(add, 1).inputs[f"{name}_sum"] = product.result
+        self._dsp_instance(name, product, "3'b111")
 
     def _product(self, name: str, product: Product) -> None:
         if self._live.isdisjoint(product.result):
@@ -153,7 +180,7 @@ class ProcessModule:
             self.waits_on[stream] = f"{name}_starved"
         if stream.read_blocks:
             self.waits_on[stream] = f"{name}_reads"
-            self._waits[station].append(f"({name}_valid | ~{name}_reads)")
+            self._waits.append(f"({name}_valid | ~{name}_reads)")
 
     def _write(self, stream: Stream) -> None:
         name, station = self._port_name(stream), self._last
@@ -164,7 +191,8 @@ class ProcessModule:
         station.outputs |= {f"{name}_data": data, f"{name}_writes": (stream.push,)}
         self._body.append(f"assign {name}_push = {station.name}_done & {name}_writes;")
         if stream.write_blocks:
-            self._waits[station].append(f"({name}_room | ~{name}_writes)")
+            self.ports[f"{name}_overfull"] = "input wire"
+            self._overfull.append(f"{name}_overfull")
 
     def _register(self, name: str, register: Register) -> None:
         if not (kept := [at for at, wire in enumerate(register.value) if wire in self._live]):
@@ -221,24 +249,39 @@ class ProcessModule:
     def _ram(self, name: str, ram: Ram) -> None:
         if not (kept := [at for at, wire in enumerate(ram.read_data) if wire in self._live]):
             return
-        word = vector(len(kept))
-        station = read = self._station(f"{name}_read")
+        read = self._station(f"{name}_read")
         read.outputs[f"{name}_read_address"] = ram.read_address
         # No earlier than the read, and before the first read that may want the new word.
         write = self._station(f"{name}_write", (read, 0, ram.distance - 1))
         self._array(name, ram, kept, write)
-        source = f"{name}[{name}_read_address]"
-        for stage in range(ram.latency):
-            self._body += [
-                f"reg {word} {name}_word{stage};",
-                f"always @(posedge ap_clk) if ({station.name}_done)",
-                f"  {name}_word{stage} <= {source};",
-            ]
-            source, station = f"{name}_word{stage}", self._next(station)
-        station.inputs[f"{name}_read_data"] = _pick(ram.read_data, kept)
-        self._body.append(f"assign {name}_read_data = {source};")
+        self._later(read, ram.latency).inputs[f"{name}_read_data"] = _pick(ram.read_data, kept)
+        word = self._delayed(f"{name}_word", f"{name}[{name}_read_address]", len(kept), ram.latency)
+        self._body.append(f"assign {name}_read_data = {word};")
         if ram.distance > 1:
             self._check_distance(name, ram, write)
+
+    def _rom(self, name: str, rom: Rom) -> None:
+        """A block for each two lookups. Any further stage holds the address, not the word."""
+        lookups = [pair for pair in rom.lookups.items() if not self._live.isdisjoint(pair[1])]
+        for number, (address, word) in enumerate(lookups):
+            block, port = f"{name}_block{number // 2}", f"{name}_port{number}"
+            if number % 2 == 0:
+                self._body += tiles.rom(block, rom.words)
+            read = self._station(port)
+            read.outputs[f"{port}_address"] = address
+            self._later(read, rom.latency).inputs[f"{port}_data"] = word
+            held = self._delayed(f"{port}_at", f"{port}_address", len(address), rom.latency - 1)
+            found = self._delayed(f"{port}_word", f"{block}[{held}]", len(word), 1)
+            self._body.append(f"assign {port}_data = {found};")
+
+    def _delayed(self, name: str, signal: str, width: int, stages: int) -> str:
+        for stage in range(stages):
+            self._body += [
+                f"reg {vector(width)} {name}{stage};",
+                f"always @(posedge ap_clk) {name}{stage} <= {signal};",
+            ]
+            signal = f"{name}{stage}"
+        return signal
 
     def _check_distance(self, name: str, ram: Ram, write: Station) -> None:
         """In simulation, holds each read against the writes of the iterations just before it."""

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from frodo_zynq_flow.lower.design import Design, Stream
-from frodo_zynq_flow.lower.process_module import CLOCK_PORTS, ProcessModule, build, carried, vector
+from frodo_zynq_flow.lower.process_module import (
+    CLOCK_PORTS,
+    ProcessModule,
+    build,
+    carried,
+    slack,
+    vector,
+)
 
 _LIBRARY = [Path(__file__).with_name(name) for name in ("fifo.v", "dsp.v")]
 # The widths of the members of ap_axiu<64, 0, 0, 0>. Each starts on a byte.
@@ -76,11 +83,11 @@ def _watcher(design: Design, modules: list[ProcessModule]) -> str:
 
 def _fifo(design: Design, stream: Stream, width: int) -> list[str]:
     name = stream.name
-    ends = ("data", "push", "room", "head", "pop", "valid")
+    ends = ("data", "push", "room", "overfull", "head", "pop", "valid")
     return [
         f"wire {vector(width)} {name}_data, {name}_head;",
-        f"wire {name}_push, {name}_room, {name}_pop, {name}_valid;",
-        f"{design.name}_fifo #(.WIDTH({width}), .DEPTH({stream.depth})) {name}_fifo (",
+        f"wire {name}_push, {name}_room, {name}_overfull, {name}_pop, {name}_valid;",
+        f"{design.name}_fifo #({width}, {stream.depth}, {slack(stream)}) {name}_fifo (",
         "  .clk(ap_clk), .rst_n(ap_rst_n),",
         "  " + ", ".join(f".{end}({name}_{end})" for end in ends),
         ");",

@@ -30,6 +30,7 @@ void __hls_port(const void *stream);
 void __hls_depth(const void *streams, int count, int depth);
 void __hls_reset(const void *variable, int size);
 void __hls_ram(const void *array, int size, int style, int latency);
+void __hls_rom(const void *table, int size, int latency);
 void __hls_partition(const void *array, int dimension, int kind, int factor);
 void __hls_distance(const void *array, int iterations);
 }
