@@ -7,7 +7,7 @@
 
 #include "config.h"
 #include "frodo_kernel.h"
-#include "keccak.h"
+#include "hash/keccak.h"
 
 namespace {
 

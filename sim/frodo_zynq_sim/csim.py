@@ -73,8 +73,8 @@ def _common_inputs() -> list[cache.Input]:
 
 
 def _kernel_inputs(fabric: fabrics.Fabric) -> list[cache.Input]:
-    sources = sorted(path for path in HLS.iterdir() if path.is_file() and path != _TESTBENCH)
-    return [*_common_inputs(), *sources, fabric.header]
+    headers = sorted(path for path in HLS.rglob("*.h") if path.name != fabrics.HEADER)
+    return [*_common_inputs(), *headers, _KERNEL, fabric.header]
 
 
 def _kernel(fabric: fabrics.Fabric) -> Path:

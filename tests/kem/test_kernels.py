@@ -71,9 +71,9 @@ def test_bad_operands_are_named(kernels, call, cause):
 
 @pytest.mark.slow
 def test_an_altered_sampler_runs_without_the_self_test_but_serves_no_kem(tmp_path, monkeypatch):
-    sampler = shutil.copytree(csim.HLS, tmp_path / "hls") / "sampler.h"
+    sampler = shutil.copytree(csim.HLS, tmp_path / "hls") / "hash" / "sampler.h"
     sampler.write_text(sampler.read_text().replace("(random & 1) != 0", "(random & 1) == 0"))
-    monkeypatch.setattr(csim, "HLS", sampler.parent)
+    monkeypatch.setattr(csim, "HLS", tmp_path / "hls")
     monkeypatch.setattr(csim, "_KERNEL", sampler.with_name("frodo_kernel.cpp"))
     with pytest.raises(SelfTestError, match="sampler"):
         Device("csim", "tiny")

@@ -110,7 +110,7 @@ def test_every_name_is_in_metadata_that_vivado_wrote(checkout, vectors):
 
 
 def kernel_pragmas():
-    for path in sorted([*HLS.glob("*.h"), HLS / "frodo_kernel.cpp"]):
+    for path in sorted([*HLS.rglob("*.h"), HLS / "frodo_kernel.cpp"]):
         for line in re.findall(
             r"^\s*#\s*pragma HLS (.*?)(?://.*)?$", path.read_text(), re.MULTILINE
         ):

@@ -1,7 +1,7 @@
 // Generates rows of A with a Keccak core that does nothing else.
 #pragma once
 
-#include "sponge.h"
+#include "hash/sponge.h"
 
 constexpr int ROW_MESSAGE_WORDS = 3;
 

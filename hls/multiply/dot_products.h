@@ -5,7 +5,7 @@
 // `l` then sums part of row l for AS, and part of column c * CHAIN + l % CHAIN for S'A.
 #pragma once
 
-#include "secret_store.h"
+#include "multiply/secret_store.h"
 
 struct dots {
     entry at[LANES][LANE_CHAINS][STEP_ROWS];

@@ -4,7 +4,7 @@
 // afterwards.
 #pragma once
 
-#include "dot_products.h"
+#include "multiply/dot_products.h"
 
 // What all lanes add to one entry of the current word.
 inline entry column_sum(const walk &at, const dots &products, int row, int index) {

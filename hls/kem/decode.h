@@ -1,7 +1,7 @@
 // Decode: the four entries of a word give 2, 3 or 4 nibbles of the message, one a cycle.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 // Rounds to the nearest digit, and a half upwards.
 template <int N>

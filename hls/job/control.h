@@ -3,7 +3,7 @@
 // other process ever sees an error.
 #pragma once
 
-#include "command.h"
+#include "job/command.h"
 
 enum class phase : uint8_t {
     RESET,

@@ -5,7 +5,7 @@
 // reset, and a message starts with one blank round on the empty state.
 #pragma once
 
-#include "keccak.h"
+#include "hash/keccak.h"
 #include "messages.h"
 
 using block_index = ap_uint<bits_for(SHAKE128_RATE)>;

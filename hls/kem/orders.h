@@ -1,7 +1,7 @@
 // What the processes of the whole KEM send each other.
 #pragma once
 
-#include "kem_parts.h"
+#include "kem/parts.h"
 
 using kem_address = ap_uint<bits_for(KEM_MEMORY_WORDS)>;
 

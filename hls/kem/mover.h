@@ -2,7 +2,7 @@
 // wait. It also compares the two ciphertexts, and chooses between k and s.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &request,
                       hls::stream<word> &digest, hls::stream<word> &packed,

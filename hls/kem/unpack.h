@@ -1,7 +1,7 @@
 // Unpack, the reverse of kem_pack. B and B' go to the multiplier, and C to the adder.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 template <int BITS>
 word split_entries(word joined) {

@@ -1,7 +1,7 @@
 // Walks through an operation's steps, and turns each into an order for the algorithm at hand.
 #pragma once
 
-#include "kem_program.h"
+#include "kem/program.h"
 
 inline hash_order kem_hash_order(const kem_step &step, const kem_order &job, reply_length words) {
 #pragma HLS INLINE

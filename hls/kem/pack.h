@@ -1,7 +1,7 @@
 // Pack: at 16 bits an entry it only swaps bytes, and at 15 it turns sixteen words into fifteen.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 template <int BITS>
 word join_entries(word entries) {

@@ -1,7 +1,7 @@
 // SHAKE128 and SHAKE256 on padded messages. The next block fills while the last is permuted.
 #pragma once
 
-#include "sponge.h"
+#include "hash/sponge.h"
 
 static void shake_unit(hls::stream<padded_word> &message, hls::stream<routed_word> &squeezed,
                        hls::stream<activity_id> &rounds) {

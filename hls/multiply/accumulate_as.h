@@ -1,7 +1,7 @@
 // A S: each lane keeps the eight sums of its row in registers, and gives them up as the row ends.
 #pragma once
 
-#include "dot_products.h"
+#include "multiply/dot_products.h"
 
 inline void accumulate_as(const walk &at, const dots &products, hls::stream<as_words> &finished) {
 #pragma HLS INLINE

@@ -5,7 +5,7 @@
 // before the moves that bring their input and take their output.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 struct kem_step {
     enum { DONE, MOVE, HASH, SAMPLE, AWAIT_NOISE, MULTIPLY_BY_A, AWAIT_A, MULTIPLY, ADD };

@@ -2,7 +2,7 @@
 // errors, products and the message. A sum that leaves is erased, so each starts from zero.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 inline word add_entries(word left, word right) {
 #pragma HLS INLINE

@@ -1,7 +1,7 @@
 // Prepares the SHAKE unit's messages: a command's bytes, or lane 0's rows of A.
 #pragma once
 
-#include "keccak_lane.h"
+#include "generate/keccak_lane.h"
 
 // Keeps the first `bytes` bytes of a message's last word and appends SHAKE's suffix.
 inline word end_message(word data, ap_uint<3> bytes) {

@@ -1,7 +1,7 @@
 // Holds S^T or S' in block RAM, and gives each multiplier its entry for the current step.
 #pragma once
 
-#include "walk.h"
+#include "multiply/walk.h"
 
 constexpr int SMALL_BITS = 5;
 static_assert(FZ_SECRET_LIMIT < 1 << (SMALL_BITS - 1), "a secret's entry must fit");

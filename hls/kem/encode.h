@@ -1,7 +1,7 @@
 // Encode: the four entries of a word take 2, 3 or 4 nibbles of the message, one a cycle.
 #pragma once
 
-#include "kem_messages.h"
+#include "kem/orders.h"
 
 // The nibbles have come in from the top.
 template <int N>

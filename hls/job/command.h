@@ -1,7 +1,7 @@
 // What a command word means, and whether it is allowed.
 #pragma once
 
-#include "kem_parts.h"
+#include "kem/parts.h"
 
 // A command with the fields that its operation ignores set to nothing.
 struct command {

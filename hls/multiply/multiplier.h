@@ -5,8 +5,8 @@
 //      +--> secret_store --+                 +-> accumulate_sa
 #pragma once
 
-#include "accumulate_as.h"
-#include "accumulate_sa.h"
+#include "multiply/accumulate_as.h"
+#include "multiply/accumulate_sa.h"
 
 constexpr int MULTIPLIER_LATENCY = 6 + CHAIN + bits_for(LANE_GROUPS) / 2;
 
