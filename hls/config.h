@@ -25,11 +25,14 @@ static_assert(GENERATOR != FZ_SOURCE_HOST, "the generator is shake, aes or trivi
 static_assert(sizeof FZ_FABRIC_NAME <= 8 * (FZ_IDENTITY_WORDS - 1) + 1,
               "a fabric's name has at most 16 characters");
 
-// The SHAKE unit is lane 0's Keccak core. Trivium replaces the others, whereas AES adds to them.
+// Trivium replaces the Keccak lanes but one, whereas AES adds to them.
 constexpr int KECCAK_LANES = GENERATOR == FZ_SOURCE_TRIVIUM ? 1 : LANES;
-constexpr int OTHER_LANES = GENERATOR == FZ_SOURCE_SHAKE ? 0 : LANES;
-constexpr int REQUEST_STREAMS = KECCAK_LANES + (OTHER_LANES > 0 ? 1 : 0);
-constexpr int ROW_STREAMS = KECCAK_LANES + OTHER_LANES;
+constexpr int REQUEST_STREAMS = KECCAK_LANES + (GENERATOR == FZ_SOURCE_SHAKE ? 0 : 1);
+// In a small fabric the SHAKE unit is also lane 0. In a large one it is not, so the lanes can run
+// ahead while it hashes, and block RAM holds what they make.
+constexpr bool SHARED_LANE =
+    GENERATOR == FZ_SOURCE_TRIVIUM || (GENERATOR == FZ_SOURCE_SHAKE && (!WHOLE_KEM || LANES < 4));
+constexpr int ROW_DEPTH = !SHARED_LANE && WHOLE_KEM ? 2040 : 28;
 constexpr unsigned SOURCES =
     1U << FZ_SOURCE_HOST | 1U << GENERATOR | (KECCAK_LANES == LANES ? 1U << FZ_SOURCE_SHAKE : 0U);
 

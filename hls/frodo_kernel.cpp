@@ -1,23 +1,23 @@
-// The accelerator: free-running processes joined by streams.
+// The accelerator: free-running processes joined by streams. Each folder holds one part.
 //
-//  request -> receive_request
-//                    |
-//          +---------+
-//          | +-> pad -> shake_unit -+           +--------------------------------+
-//          v |    ^                 v           |                                v
-//         control ------------> sampler --------+-> multiplier -> serialise -> send_reply -> reply
-//            |    |                       lane 0        ^                        ^
-//            +-> deal_rows -> keccak_lane x (N - 1) ----+                   count_cycles
-//                       +---> aes_lanes or trivium_lanes +
+//   request -> receive_request -> control ----------------------------------> count_cycles
+//                                  | | |                                           |
+//            hash/     pad <-------+ | +--------+                                  v
+//                       v            |          v          sampled             send_reply -> reply
+//                  shake_unit -------|-----> sampler ------------------------->    ^
+//                                    v          | operands                         | products
+//        generate/               deal_rows      +-------------> multiplier --------+
+//                                    +-> keccak_lane x N --rows---^    multiply/
+//                                    +-> aes_lanes or trivium_lanes
 //
 // The whole KEM, where a fabric has it, is a second master of the same units, drawn below.
-// Back to control lead a SHAKE's first words, and a token when a command, wipe or job is done.
+//
+// A stream's depth is in its type. Those with 16 words carry a word a cycle, and keep their reader
+// busy while a writer that had to wait starts again. Up to 32 words, depth costs no more LUTs.
 #include "frodo_kernel.h"
 
-#include "generate/aes_lanes.h"
 #include "generate/deal_rows.h"
-#include "generate/keccak_lane.h"
-#include "generate/trivium_lanes.h"
+#include "generate/lanes.h"
 #include "hash/pad.h"
 #include "hash/sampler.h"
 #include "hash/shake_unit.h"
@@ -33,52 +33,6 @@
 #include "kem/sequencer.h"
 #include "kem/unpack.h"
 #include "multiply/multiplier.h"
-#include "multiply/serialise.h"
-
-namespace {
-
-// Lanes 1 to LAST. Each is an instance of its own, because instances share no statics.
-template <int LAST>
-void keccak_lanes(hls::stream<row_request> requests[REQUEST_STREAMS],
-                  hls::stream<word> rows[ROW_STREAMS]) {
-#pragma HLS INLINE
-    keccak_lanes<LAST - 1>(requests, rows);
-    keccak_lane<LAST>(requests[LAST], rows[LAST]);
-}
-
-template <>
-inline void keccak_lanes<0>(hls::stream<row_request> /*requests*/[REQUEST_STREAMS],
-                            hls::stream<word> /*rows*/[ROW_STREAMS]) {
-#pragma HLS INLINE
-}
-
-template <fz_source SOURCE, int FIRST_STREAM = KECCAK_LANES>
-struct other_lanes {
-    static void wire(hls::stream<row_request> /*requests*/[REQUEST_STREAMS],
-                     hls::stream<word> /*rows*/[ROW_STREAMS]) {
-#pragma HLS INLINE
-    }
-};
-
-template <int FIRST_STREAM>
-struct other_lanes<FZ_SOURCE_AES, FIRST_STREAM> {
-    static void wire(hls::stream<row_request> requests[REQUEST_STREAMS],
-                     hls::stream<word> rows[ROW_STREAMS]) {
-#pragma HLS INLINE
-        aes_lanes<FIRST_STREAM>(requests[FIRST_STREAM], rows);
-    }
-};
-
-template <int FIRST_STREAM>
-struct other_lanes<FZ_SOURCE_TRIVIUM, FIRST_STREAM> {
-    static void wire(hls::stream<row_request> requests[REQUEST_STREAMS],
-                     hls::stream<word> rows[ROW_STREAMS]) {
-#pragma HLS INLINE
-        trivium_lanes<FIRST_STREAM>(requests[FIRST_STREAM], rows);
-    }
-};
-
-} // namespace
 
 void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply) {
 #pragma HLS INTERFACE axis port = request
@@ -86,139 +40,72 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
 #pragma HLS INTERFACE ap_ctrl_none port = return
 #pragma HLS DATAFLOW disable_start_propagation
 
-    // Wide and rare: a plain register each.
-    static hls::stream<hash_order> hash_orders;
-    static hls::stream<matrix_order> matrix_orders;
-    static hls::stream<multiplier_order> multiplier_orders;
-    static hls::stream<row_request> requests[REQUEST_STREAMS];
-    static hls::stream<word> seed;
-    static hls::stream<as_words> as_finished;
-    static hls::stream<word> as_product;
-    static hls::stream<sa_words> sa_finished;
-    static hls::stream<job_outcome> outcomes;
-    static hls::stream<word> request_sums;
-    static hls::stream<trailer_word> trailer;
-    static hls::stream<token> queued;
-    static hls::stream<token> wiped;
-    static hls::stream<token> sent;
-    static hls::stream<token> closed;
-#pragma HLS STREAM variable = hash_orders depth = 1
-#pragma HLS STREAM variable = matrix_orders depth = 1
-#pragma HLS STREAM variable = multiplier_orders depth = 1
-#pragma HLS STREAM variable = requests depth = 1
-#pragma HLS STREAM variable = seed depth = 1
-#pragma HLS STREAM variable = as_finished depth = 1
-#pragma HLS STREAM variable = as_product depth = 1
-#pragma HLS STREAM variable = sa_finished depth = 1
-#pragma HLS STREAM variable = outcomes depth = 1
-#pragma HLS STREAM variable = request_sums depth = 1
-#pragma HLS STREAM variable = trailer depth = 1
-#pragma HLS STREAM variable = queued depth = 1
-#pragma HLS STREAM variable = wiped depth = 1
-#pragma HLS STREAM variable = sent depth = 1
-#pragma HLS STREAM variable = closed depth = 1
+    // Control's orders: what each unit is to do for a command.
+    static fifo<hash_order, 1> hash_orders;
+    static fifo<matrix_order, 1> matrix_orders;
+    static fifo<multiplier_order, 2> multiplier_orders;
+    static fifo<reply_order, 8> reply_orders;
 
-    // A word a cycle.
-    static hls::stream<request_word> received;
-    static hls::stream<padded_word> padded;
-    static hls::stream<routed_word> payload;
-    static hls::stream<routed_word> squeezed;
-    static hls::stream<digest_word> digest;
-    static hls::stream<word> sa_product;
-#pragma HLS STREAM variable = received depth = 2
-#pragma HLS STREAM variable = padded depth = 2
-#pragma HLS STREAM variable = payload depth = 2
-#pragma HLS STREAM variable = squeezed depth = 2
-#pragma HLS STREAM variable = digest depth = 2
-#pragma HLS STREAM variable = sa_product depth = 2
+    // A command's input.
+    static fifo<request_word, 16> received; // the request's beats
+    static fifo<word, 24> message;          // to be hashed
+    static fifo<word, 2> seed;              // of A
+    static fifo<routed_word, 16> payload;   // all else, which the sampler sends on its way
 
-    // Deep enough to bridge the gaps between DMA bursts and between Keccak blocks. Up to 32 words,
-    // depth costs no more LUTs.
-    static hls::stream<word> message;
-    static hls::stream<word> rows[ROW_STREAMS];
-#pragma HLS STREAM variable = message depth = 32
-#pragma HLS STREAM variable = rows depth = 32
+    // Hashing and sampling.
+    static fifo<padded_word, 16> padded;   // a message with SHAKE's suffix
+    static fifo<routed_word, 16> squeezed; // SHAKE's output
+    static fifo<digest_word, 16> digest;   // a copy of plain output, for control's chain
+    static fifo<word, 24> operands;        // a secret, or one lane's rows of a matrix
+    // Noise and digests for the reply. SHAKE128 outruns the DMA, and the surplus waits here.
+    static fifo<word, 500> sampled;
 
-    // SHAKE128 squeezes faster than the DMA writes. The surplus leaves while A is generated.
-    static hls::stream<word> sampled;
-    static hls::stream<reply_order> reply_orders;
-#pragma HLS STREAM variable = sampled depth = 512
-#pragma HLS STREAM variable = reply_orders depth = 8
+    // Making and multiplying A.
+    static request_stream requests[REQUEST_STREAMS]; // the next row for each lane
+    static shared_lane_stream<row_request, 1>
+        shake_unit_requests;           // for lane 0, where that is the SHAKE unit
+    static aes_stream from_aes[LANES]; // AES's words, on their way to `rows`
+    static row_stream rows[LANES];     // each lane's words of A
+    static fifo<word, 16> products;    // A S or S'A, for the reply
 
-    // A token for each cycle of work.
-    static hls::stream<token> receiving;
-    static hls::stream<activity_id> rounds;
-    static hls::stream<token> sampling;
-    static hls::stream<token> multiplying;
-    static hls::stream<token> sending;
-#pragma HLS STREAM variable = receiving depth = 2
-#pragma HLS STREAM variable = rounds depth = 2
-#pragma HLS STREAM variable = sampling depth = 2
-#pragma HLS STREAM variable = multiplying depth = 2
-#pragma HLS STREAM variable = sending depth = 2
+    // The end of a command, and of a job.
+    static fifo<token, 1> noise_queued;               // all of it is in `sampled`
+    static fifo<token, 1> output_sent;                // a product or an operation has left
+    static fifo<token, 1> roll_call[ROLL_CALL_STOPS]; // see roll_call.h
+    static fifo<job_outcome, 1> outcomes;             // what the trailer is to say
+    static fifo<word, 1> request_sums;                // the request's share of the check
+    static fifo<trailer_word, 1> trailer;             // the check and the trailer
+    static fifo<token, 1> trailer_written;            // so the next job may start
 
-    // Between the whole KEM and the rest.
-    static no_stream<word> nowhere;
-    static kem_stream<kem_order> kem_orders;
-    static kem_stream<hash_order> kem_hash_orders;
-    static kem_stream<matrix_order> kem_matrix_orders;
-    static kem_stream<multiplier_order> kem_multiplier_orders;
-    static kem_stream<word> kem_seed;
-    static kem_stream<token> noise_done;
-    static kem_stream<token> a_done;
-    static kem_stream<word> kem_as_product;
-    static kem_stream<word> kem_input;
-    static kem_stream<word> kem_message;
-    static kem_stream<word> kem_digest;
-    static kem_stream<word> errors;
-    static kem_stream<word> unpacked;
-    static kem_stream<word> kem_sa_product;
-    static kem_stream<word> kem_output;
-#if FZ_KEM
-#pragma HLS STREAM variable = kem_orders depth = 1
-#pragma HLS STREAM variable = kem_hash_orders depth = 1
-#pragma HLS STREAM variable = kem_matrix_orders depth = 1
-#pragma HLS STREAM variable = kem_multiplier_orders depth = 1
-#pragma HLS STREAM variable = kem_seed depth = 1
-#pragma HLS STREAM variable = noise_done depth = 1
-#pragma HLS STREAM variable = a_done depth = 1
-#pragma HLS STREAM variable = kem_as_product depth = 1
-#pragma HLS STREAM variable = kem_input depth = 2
-#pragma HLS STREAM variable = kem_message depth = 2
-#pragma HLS STREAM variable = kem_digest depth = 1
-#pragma HLS STREAM variable = errors depth = 2
-#pragma HLS STREAM variable = unpacked depth = 2
-#pragma HLS STREAM variable = kem_sa_product depth = 2
-#pragma HLS STREAM variable = kem_output depth = 2
+    // A token for each cycle of work, which count_cycles takes at once.
+    static fifo<token, 2> receiving;
+    static fifo<activity_id, 2> rounds;
+    static fifo<token, 2> sampling;
+    static fifo<token, 2> multiplying;
+    static fifo<token, 2> sending;
 
-    // Within it.
-    static hls::stream<move_order> moves;
-    static hls::stream<add_order> additions;
-    static hls::stream<set_word> to_pack;
-    static hls::stream<word> packed;
-    static hls::stream<packed_word> to_unpack;
-    static hls::stream<word> not_c;
-    static hls::stream<set_word> to_encode;
-    static hls::stream<word> encoded;
-    static hls::stream<set_word> to_decode;
-    static hls::stream<word> decoded;
-#pragma HLS STREAM variable = moves depth = 2
-#pragma HLS STREAM variable = additions depth = 4
-#pragma HLS STREAM variable = to_pack depth = 2
-#pragma HLS STREAM variable = packed depth = 2
-#pragma HLS STREAM variable = to_unpack depth = 2
-#pragma HLS STREAM variable = not_c depth = 1
-#pragma HLS STREAM variable = to_encode depth = 1
-#pragma HLS STREAM variable = encoded depth = 1
-#pragma HLS STREAM variable = to_decode depth = 1
-    // All of mu is decoded before the mover is free to take any.
-#pragma HLS STREAM variable = decoded depth = 4
-#endif
+    // The whole KEM's orders to the shared units, and what they tell it.
+    static kem_stream<kem_order, 1> kem_orders; // from control: an operation
+    static kem_stream<hash_order, 1> kem_hash_orders;
+    static kem_stream<matrix_order, 1> kem_matrix_orders;
+    static kem_stream<multiplier_order, 4> kem_multiplier_orders;
+    static kem_stream<token, 1> noise_done;         // the SHAKE unit has finished the noise
+    static shared_lane_kem_stream<token, 1> a_done; // or, as lane 0, the rows of A
 
-    receive_request(request, received, request_sums);
+    // Its data.
+    static kem_stream<word, 16> kem_input;    // the command's payload
+    static kem_stream<word, 16> kem_output;   // the command's output
+    static kem_stream<word, 16> kem_message;  // to be hashed
+    static kem_stream<word, 16> kem_digest;   // digests, and keygen's S^T
+    static kem_stream<word, 2> kem_seed;      // seedA
+    static kem_stream<word, 16> errors;       // E, or E' and E''
+    static kem_stream<word, 16> unpacked;     // B or B', to be multiplied
+    static kem_stream<word, 16> kem_products; // every product, row by row
+
+    receive_request(request, received);
     control(received, hash_orders, message, payload, matrix_orders, seed, multiplier_orders,
-            reply_orders, outcomes, receiving, digest, queued, wiped, sent, closed, kem_orders,
-            kem_input);
+            reply_orders, outcomes, request_sums, receiving, digest, noise_queued, output_sent,
+            trailer_written, kem_orders, kem_input, roll_call[CALL_CONTROL], roll_call[CALL_PAD]);
 #if FZ_KEM
     //  kem_input -> kem_mover <-> the SHAKE unit, deal_rows and send_reply
     //                ^  ^  |  +-> kem_unpack -> multiplier
@@ -227,30 +114,42 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     //                |  |  +-> kem_encode -> kem_adder <- errors
     //                |  +------- kem_pack <----+ |
     //                +-------- kem_decode <------+
+    static fifo<move_order, 8> moves;
+    static fifo<add_order, 8> additions;
+    static fifo<packed_word, 16> to_unpack; // b, c1 or c2
+    static fifo<word, 16> not_c;            // the complement of C
+    static fifo<set_word, 4> to_encode;     // mu
+    static fifo<word, 4> encoded;           // Encode(mu)
+    static fifo<set_word, 16> to_pack;      // B, B' or C
+    static fifo<word, 16> packed;           // b, c1 or c2
+    static fifo<set_word, 16> to_decode;    // C - B'S
+    static fifo<word, 4> decoded;           // all of mu', before the mover takes any
+
     kem_sequencer(kem_orders, noise_done, a_done, kem_hash_orders, kem_matrix_orders,
-                  kem_multiplier_orders, moves, additions);
+                  kem_multiplier_orders, moves, additions, roll_call[CALL_SEQUENCER],
+                  roll_call[CALL_SEQUENCER + 1]);
     kem_mover(moves, kem_input, kem_digest, packed, decoded, kem_message, kem_output, kem_seed,
-              to_unpack, to_encode);
-    kem_unpack(to_unpack, unpacked, not_c);
-    kem_encode(to_encode, encoded);
-    kem_adder(additions, errors, kem_as_product, kem_sa_product, encoded, not_c, to_pack,
-              to_decode);
-    kem_pack(to_pack, packed);
-    kem_decode(to_decode, decoded);
+              to_unpack, to_encode, roll_call[CALL_MOVER], roll_call[CALL_MOVER + 1]);
+    kem_unpack(to_unpack, unpacked, not_c, roll_call[CALL_UNPACK], roll_call[CALL_UNPACK + 1]);
+    kem_encode(to_encode, encoded, roll_call[CALL_ENCODE], roll_call[CALL_ENCODE + 1]);
+    kem_adder(additions, errors, kem_products, encoded, not_c, to_pack, to_decode,
+              roll_call[CALL_ADDER], roll_call[CALL_ADDER + 1]);
+    kem_pack(to_pack, packed, roll_call[CALL_PACK], roll_call[CALL_PACK + 1]);
+    kem_decode(to_decode, decoded, roll_call[CALL_DECODE], roll_call[CALL_DECODE + 1]);
 #endif
-    deal_rows(matrix_orders, seed, kem_matrix_orders, kem_seed, requests);
-    pad(hash_orders, message, kem_hash_orders, kem_message, requests[0], padded);
-    shake_unit(padded, squeezed, rounds);
-    sampler(payload, squeezed, sampled, digest, rows[0], queued, sampling, kem_digest, errors,
-            noise_done);
-    keccak_lanes<KECCAK_LANES - 1>(requests, rows);
-    other_lanes<GENERATOR>::wire(requests, rows);
-    multiplier(multiplier_orders, rows, as_finished, sa_finished, wiped, multiplying,
-               kem_multiplier_orders, unpacked, kem_sa_product, a_done);
-    serialise<multiplier_order::AS>(as_finished, as_product, kem_as_product);
-    serialise<multiplier_order::SA>(sa_finished, sa_product, nowhere);
-    send_reply(reply_orders, sampled, as_product, sa_product, kem_output, trailer, reply, sending,
-               sent);
+    deal_rows(matrix_orders, seed, kem_matrix_orders, kem_seed, shake_unit_requests, requests);
+    pad(hash_orders, message, kem_hash_orders, kem_message, shake_unit_requests, padded,
+        roll_call[CALL_PAD], roll_call[CALL_PAD + 1]);
+    shake_unit(padded, squeezed, rounds, roll_call[CALL_SHAKE_UNIT],
+               roll_call[CALL_SHAKE_UNIT + 1]);
+    sampler(payload, squeezed, sampled, digest, operands, noise_queued, sampling, kem_digest,
+            errors, noise_done, roll_call[CALL_SAMPLER], roll_call[CALL_SAMPLER + 1]);
+    other_lanes<GENERATOR>::wire(requests[REQUEST_STREAMS - 1], from_aes, rows);
+    keccak_lanes<KECCAK_LANES>(requests, from_aes, rows);
+    multiplier(multiplier_orders, operands, rows, products, multiplying, kem_multiplier_orders,
+               unpacked, kem_products, a_done, roll_call[CALL_MULTIPLIER],
+               roll_call[CALL_MULTIPLIER + 1]);
+    send_reply(reply_orders, sampled, products, kem_output, trailer, reply, sending, output_sent);
     count_cycles(receiving, rounds, sampling, multiplying, sending, outcomes, request_sums, trailer,
-                 closed);
+                 trailer_written);
 }

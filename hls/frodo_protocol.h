@@ -38,7 +38,9 @@ enum fz_op {
     FZ_OP_SHAKE = 3,
     /* Payload: COUNT random words. Output: COUNT words of noise for SET. */
     FZ_OP_SAMPLE = 4,
-    /* Payload: a secret of SIZE columns (a multiple of 4), row by row. No output. */
+    /* Payload: a secret of SIZE columns (a multiple of 4), row by row. No output. If PACKED, the
+     * payload has four rows: row r has the secret's row 2r in its entries' low bytes, and row
+     * 2r + 1 in their high ones. */
     FZ_OP_SECRET = 5,
     /* The first COUNT rows of A times S. The secret has n columns.
      * Output: COUNT x 8 entries, row by row. */
@@ -107,6 +109,7 @@ enum fz_field {
     FZ_COMMAND_CHAINED = FZ_FIELD(24, 4), /* leading output words of the job's last plain SHAKE */
     FZ_COMMAND_EPHEMERAL = FZ_FIELD(28, 1),
     FZ_COMMAND_MATRIX_ROW = FZ_FIELD(29, 1), /* this SHAKE's cycles count as the matrix's */
+    FZ_COMMAND_PACKED = FZ_FIELD(30, 1),
     FZ_COMMAND_SIZE = FZ_FIELD(32, 16),
     FZ_COMMAND_COUNT = FZ_FIELD(48, 16), /* at least 1 */
 
@@ -116,6 +119,7 @@ enum fz_field {
     FZ_IDENTITY_USES_DSP = FZ_FIELD(24, 1),
     FZ_IDENTITY_CHECKS = FZ_FIELD(25, 1),
     FZ_IDENTITY_KEM = FZ_FIELD(26, 1),
+    FZ_IDENTITY_CONTAINS = FZ_FIELD(27, 1), /* it stops at a flipped bit, and it knows PACKED */
 
     /* The trailer's first word. Its upper half and the next two words hold a 32-bit cycle count
      * for each fz_activity, in order. */

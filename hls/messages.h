@@ -1,11 +1,12 @@
 // What the processes send each other.
 #pragma once
 
+#include <algorithm>
 #include <ap_int.h>
 #include <hls_stream.h>
 
 #include "config.h"
-#include "kem_stream.h"
+#include "streams.h"
 
 using word = uint64_t;
 using entry = uint16_t; // of a matrix, modulo 2^16
@@ -17,6 +18,20 @@ using row_length = ap_uint<bits_for(MAX_ROW_WORDS)>;
 using reply_length = ap_uint<bits_for(FZ_MAX_REPLY_WORDS)>;
 using activity_id = ap_uint<bits_for(FZ_ACTIVITIES)>;
 using token = bool; // only its arrival matters
+
+// For a token whose reader is known to keep up, so that the writer need never wait.
+template <class STREAM>
+void notify(STREAM &tokens) {
+#pragma HLS INLINE
+    tokens.write_nb(true);
+}
+
+template <class STREAM>
+bool arrives(STREAM &tokens) {
+#pragma HLS INLINE
+    token ignored = false;
+    return tokens.read_nb(ignored);
+}
 
 inline entry entry_of(word w, int index) {
 #pragma HLS INLINE
@@ -62,7 +77,7 @@ struct squeeze_order {
 };
 
 struct hash_order {
-    ap_uint<17> bytes; // without the domain byte
+    ap_uint<17> bytes; // with the domain byte
     bool has_domain;
     uint8_t domain;
     squeeze_order squeeze;
@@ -87,31 +102,26 @@ struct row_request {
     row_length words;
 };
 
+using request_stream = fifo<row_request, 1>;
+using aes_stream = stream_if<GENERATOR == FZ_SOURCE_AES, word, 8>;
+using row_stream = fifo<word, ROW_DEPTH>;
+
 struct multiplier_order {
-    // For the whole KEM, S'A stays in the multiplier until EMIT sends it row by row.
+    // S'A stays in the multiplier until EMIT sends it.
     enum { LOAD, AS, SA, WIPE, EMIT };
-    ap_uint<WHOLE_KEM ? 3 : 2> task;
-    matrix_order matrix; // LOAD and WIPE: the shape of the secret
+    ap_uint<3> task;
+    matrix_order matrix; // LOAD, WIPE and EMIT: the shape of the secret or of the sums
+    bool packed;         // LOAD: a word holds two rows
     bool for_kem;
 };
 
 struct kem_order {
-    enum { KEYGEN, ENCAPS, DECAPS };
+    enum { KEYGEN, ENCAPS, DECAPS, ERASE };
     ap_uint<2> operation;
     set_id set;
     source_id source;
     bool ephemeral;
 };
-
-// Finished words of a product, wider than the reply can take in a cycle.
-template <int WORDS>
-struct product_words {
-    word data[WORDS];
-    ap_uint<bits_for(WORDS)> count;
-    bool for_kem;
-};
-using as_words = product_words<LANES * FZ_SECRET_ROWS / WORD_ENTRIES>;
-using sa_words = product_words<STEP_ROWS>;
 
 struct digest_word {
     word data;
@@ -119,8 +129,8 @@ struct digest_word {
 };
 
 struct reply_order {
-    enum { SAMPLER, AS, SA, TRAILER, KEM };
-    ap_uint<WHOLE_KEM ? 3 : 2> from;
+    enum { SAMPLER, MULTIPLIER, TRAILER, KEM };
+    ap_uint<2> from;
     reply_length words;
 };
 
@@ -135,4 +145,6 @@ struct job_outcome {
     reply_length words;
     bool checked;
     bool crowded; // the output has left the check no word of its own
+
+    int closing_words() const { return FZ_TRAILER_WORDS + (checked && !crowded ? 1 : 0); }
 };

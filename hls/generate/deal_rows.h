@@ -1,4 +1,4 @@
-// Hands out the rows of A, one to each lane at a time, so that the lanes stay in step.
+// Hands out the rows of A, one to each lane in turn, so that the lanes stay in step.
 // Rows past the last are generated all the same; the multiplier ignores them.
 #pragma once
 
@@ -6,40 +6,58 @@
 
 static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed,
                       kem_stream<matrix_order> &kem_orders, kem_stream<word> &kem_seed,
-                      hls::stream<row_request> requests[REQUEST_STREAMS]) {
+                      shared_lane_stream<row_request> &shake_unit_requests,
+                      request_stream requests[REQUEST_STREAMS]) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     static bool busy = false;
 #pragma HLS reset variable = busy
     static matrix_order order;
     static ap_uint<bits_for(FZ_SEED_WORDS)> seed_words;
+    static ap_uint<bits_for(LANES - 1)> lane;
+    static bool last_pass;
     static row_request request;
 #pragma HLS ARRAY_PARTITION variable = request.seed complete
 
     if (!busy) {
         busy = orders.read_nb(order) || kem_orders.read_nb(order);
         seed_words = 0;
+        lane = 0;
         request.row = 0;
-    } else if (seed_words != FZ_SEED_WORDS) {
+        return;
+    }
+    if (seed_words != FZ_SEED_WORDS) {
         word next = 0;
         if (seed.read_nb(next) || kem_seed.read_nb(next)) {
             request.seed[0] = request.seed[1];
             request.seed[1] = next;
             request.words = order.words;
+            last_pass = order.rows <= LANES;
             seed_words++;
         }
-    } else {
-        if (OTHER_LANES == 0 || order.source == FZ_SOURCE_SHAKE) {
-        ask_keccak_lanes:
-            for (int lane = 0; lane < KECCAK_LANES; lane++) {
-                row_request own = request;
-                own.row += lane;
-                requests[lane].write(own);
-            }
-        } else {
-            requests[REQUEST_STREAMS - 1].write(request); // one process has all the other lanes
+        return;
+    }
+
+    // One process has all the lanes of AES or Trivium, and needs only the first row of a pass.
+    const bool for_keccak = GENERATOR == FZ_SOURCE_SHAKE || order.source == FZ_SOURCE_SHAKE;
+    bool dealt = !for_keccak && lane != 0;
+ask_lanes:
+    for (int i = 0; i < REQUEST_STREAMS; i++) {
+        if (i < KECCAK_LANES ? for_keccak && lane == i : !for_keccak && lane == 0) {
+            dealt = SHARED_LANE && i == 0 ? shake_unit_requests.write_nb(request)
+                                          : requests[i].write_nb(request);
         }
-        request.row += LANES;
-        busy = request.row < order.rows;
+    }
+    if (!dealt) {
+        return;
+    }
+    request.row++;
+    if (lane == LANES - 1) {
+        busy = !last_pass;
+        last_pass = order.rows <= 2 * LANES;
+        order.rows -= LANES;
+        lane = 0;
+    } else {
+        lane++;
     }
 }

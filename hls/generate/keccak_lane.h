@@ -13,10 +13,12 @@ inline word row_message(const row_request &request, int index) {
                         : SHAKE_SUFFIX << 16 | request.seed[1] >> 48;
 }
 
+// What AES makes for this lane passes through, so that one deep stream holds A from either source.
 template <int LANE>
-void keccak_lane(hls::stream<row_request> &requests, hls::stream<word> &row) {
+void keccak_lane(hls::stream<row_request> &requests, aes_stream &from_aes, hls::stream<word> &row) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
+#pragma HLS LATENCY min = 1 max = 1
     static sponge_control control;
 #pragma HLS reset variable = control
     static sponge_data data;
@@ -29,14 +31,17 @@ void keccak_lane(hls::stream<row_request> &requests, hls::stream<word> &row) {
     if (requested && control.action.absorb) {
         request = requests.read();
     }
-    sponge_input input = {requested, true, false, request.words, {}};
+    sponge_input input = {};
 #pragma HLS ARRAY_PARTITION variable = input.block complete
+    input.ready = requested;
+    input.last = true;
+    input.output_words = request.words;
 offer_seed:
     for (int i = 0; i < ROW_MESSAGE_WORDS; i++) {
         input.block[i] = row_message(request, i);
     }
-    const sponge_output output = sponge_step(input, !row.full(), control, data);
-    if (output.valid) {
+    sponge_output output = sponge_step(input, control, data);
+    if (output.valid || from_aes.read_nb(output.data)) {
         row.write(output.data);
     }
 }

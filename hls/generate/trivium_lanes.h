@@ -48,8 +48,8 @@ struct trivium {
     }
 };
 
-template <int FIRST_STREAM>
-void trivium_lanes(hls::stream<row_request> &requests, hls::stream<word> rows[ROW_STREAMS]) {
+template <class STREAM>
+void trivium_lanes(hls::stream<row_request> &requests, STREAM rows[LANES]) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     constexpr int WARM_UP_STEPS = 4 * 288 / 64;
@@ -65,7 +65,7 @@ void trivium_lanes(hls::stream<row_request> &requests, hls::stream<word> rows[RO
         for (int lane = 0; lane < LANES; lane++) {
             const word stream = ciphers[lane].step();
             if (warm_up == 0) {
-                rows[FIRST_STREAM + lane].write(stream);
+                rows[lane].write(stream);
             }
         }
         words_left -= warm_up == 0 ? 1 : 0;

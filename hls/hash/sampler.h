@@ -1,7 +1,7 @@
 // Turns random words into noise, four entries a cycle, and sends every word on its way.
 #pragma once
 
-#include "messages.h"
+#include "roll_call.h"
 
 inline entry sample_entry(entry random, set_id set) {
 #pragma HLS INLINE
@@ -33,12 +33,15 @@ static void sampler(hls::stream<routed_word> &payload, hls::stream<routed_word> 
                     hls::stream<word> &replies, hls::stream<digest_word> &digest,
                     hls::stream<word> &operands, hls::stream<token> &queued,
                     hls::stream<token> &sampling, kem_stream<word> &kem_digest,
-                    kem_stream<word> &kem_errors, kem_stream<token> &kem_noise_done) {
+                    kem_stream<word> &kem_errors, kem_stream<token> &kem_noise_done,
+                    hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 2 max = 2
+#pragma HLS LATENCY min = 4 max = 4
     static ap_uint<bits_for(FZ_SECRET_ROWS * MAX_ROW_WORDS)> kept = 0;
 #pragma HLS reset variable = kept
+
+    answer_roll_call(called, next_called, payload.empty() && squeezed.empty());
 
     // The payload goes first: a secret from the host must reach the multiplier before any row.
     routed_word in = {};
@@ -58,7 +61,7 @@ static void sampler(hls::stream<routed_word> &payload, hls::stream<routed_word> 
         operands.write(data);
     }
     if (path.sampled) {
-        sampling.write(true);
+        notify(sampling);
     }
     if (WHOLE_KEM && path.for_kem) {
         if (past_secret) {
@@ -67,14 +70,14 @@ static void sampler(hls::stream<routed_word> &payload, hls::stream<routed_word> 
             kem_digest.write(data);
         }
         if (path.sampled && in.last) {
-            kem_noise_done.write(true);
+            notify(kem_noise_done);
         }
     } else if (path.to_reply) {
         replies.write(data);
         if (!path.sampled) {
             digest.write({data, in.last});
         } else if (in.last) {
-            queued.write(true);
+            notify(queued);
         }
     }
 }

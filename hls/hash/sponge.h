@@ -1,8 +1,9 @@
 // The sponge inside the SHAKE unit and every Keccak lane: a round a cycle, 24 cycles a block.
 //
-// A block is XORed in after a permutation's last round, and output is copied to a buffer from
-// there, so neither takes a cycle or a multiplexer. The state is emptied through the flip-flops'
-// reset, and a message starts with one blank round on the empty state.
+// A block is XORed in after a permutation's last round, and output is copied to a buffer during the
+// next one's first, so neither takes a cycle or a multiplexer. The state is emptied through the
+// flip-flops' reset, and a message starts with one blank round on the empty state. The buffer gives
+// a word in every step, so it is empty again before the next permutation ends.
 #pragma once
 
 #include "hash/keccak.h"
@@ -17,6 +18,7 @@ struct sponge_action {
     bool absorb;
     bool capture;
     bool restart;
+    bool wipe_output;
     word constant;
 };
 
@@ -27,6 +29,8 @@ struct sponge_control {
     ap_uint<bits_for(KECCAK_ROUNDS)> round; // the next one
     bool squeezing;
     reply_length uncaptured;
+    bool output_ends; // with the next capture
+    bool capture_is_due;
     block_index capture_words;
     block_index buffered;
     block_index next_word;
@@ -34,7 +38,7 @@ struct sponge_control {
 
     bool idle() const {
 #pragma HLS INLINE
-        return round == 0 && buffered == 0 && !action.capture;
+        return round == 0 && buffered == 0 && !capture_is_due && !action.capture;
     }
 };
 
@@ -55,6 +59,12 @@ struct sponge_input {
 inline void sponge_execute(const sponge_action &action, const sponge_input &input,
                            sponge_data &data) {
 #pragma HLS INLINE
+    if (action.capture) {
+    capture_output:
+        for (int i = 0; i < SHAKE128_RATE; i++) {
+            data.output[i] = data.state[i];
+        }
+    }
     if (action.permute) {
         word next[KECCAK_WORDS];
 #pragma HLS ARRAY_PARTITION variable = next complete
@@ -64,9 +74,6 @@ inline void sponge_execute(const sponge_action &action, const sponge_input &inpu
             const bool ends_block = i + 1 == (input.shake256 ? SHAKE256_RATE : SHAKE128_RATE);
             const word padding = input.last && ends_block ? SHAKE_FINAL_BIT : 0;
             next[i] ^= action.absorb ? input.block[i] ^ padding : 0;
-            if (action.capture) {
-                data.output[i] = next[i];
-            }
         }
     keep_state:
         for (int i = 0; i < KECCAK_WORDS; i++) {
@@ -81,26 +88,32 @@ inline void sponge_execute(const sponge_action &action, const sponge_input &inpu
     }
 }
 
-// A permutation waits before its last round until there is a block to take or room for output.
+// A permutation that absorbs waits before its last round until there is a block to take.
 inline void sponge_decide(const sponge_input &input, sponge_control &control) {
 #pragma HLS INLINE
 #pragma HLS ARRAY_PARTITION variable = KECCAK_CONSTANTS complete
     const sponge_action done = control.action;
     const block_index rate = input.shake256 ? SHAKE256_RATE : SHAKE128_RATE;
-    const bool output_ends = control.uncaptured <= rate;
-    sponge_action next = {false, false, false, false, KECCAK_CONSTANTS[control.round]};
+    const bool output_ends = control.output_ends;
+    control.output_ends = control.uncaptured <= rate;
+    sponge_action next = {};
+    next.constant = KECCAK_CONSTANTS[control.round];
+    next.wipe_output = control.idle();
+    next.capture = control.capture_is_due;
+    control.capture_is_due = false;
 
     if (!control.emptied) {
         control.emptied = next.restart = next.absorb = true; // absorbing clears the caller's block
+    } else if (next.capture && !control.squeezing) {
+        next.restart = true;
     } else if (control.round != 0 && control.round != KECCAK_ROUNDS) {
         next.permute = true;
         control.round++;
     } else if (!control.squeezing && input.ready) {
         next.permute = next.absorb = true;
         control.round = 1;
-    } else if (control.squeezing && control.buffered == 0) {
-        next.permute = next.capture = true;
-        next.restart = output_ends;
+    } else if (control.squeezing) {
+        next.permute = control.capture_is_due = true;
         control.round = output_ends ? 0 : 1;
         control.squeezing = !output_ends;
         control.capture_words = output_ends ? block_index(control.uncaptured) : rate;
@@ -120,14 +133,14 @@ struct sponge_output {
     word data;
 };
 
-// One cycle. A word comes out only if there is `room` for it, so the caller never blocks.
-inline sponge_output sponge_step(const sponge_input &input, bool room, sponge_control &control,
+inline sponge_output sponge_step(const sponge_input &input, sponge_control &control,
                                  sponge_data &data) {
 #pragma HLS INLINE
     const sponge_control before = control;
-    const sponge_output output = {room && before.buffered != 0,
-                                  before.buffer_is_last && before.buffered == 1,
-                                  data.output[before.next_word]};
+    sponge_output output = {};
+    output.valid = before.buffered != 0;
+    output.last = before.buffer_is_last && before.buffered == 1;
+    output.data = data.output[before.next_word];
     sponge_execute(before.action, input, data);
     sponge_decide(input, control);
     if (before.action.capture) {

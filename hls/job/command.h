@@ -7,7 +7,7 @@
 struct command {
     bool ends, identifies, hashes, samples, loads, multiplies, left_product; // the operation
     bool keygen, encaps, decaps;
-    bool ephemeral, checks, sampled, keeps, generates, matrix_row;
+    bool ephemeral, checks, packed, sampled, keeps, generates, matrix_row;
     bool shake256, has_domain;
     uint8_t domain;
     set_id set;
@@ -16,6 +16,8 @@ struct command {
     uint16_t size, count;
 
     bool whole_kem() const { return WHOLE_KEM && (keygen || encaps || decaps); }
+    bool uses_multiplier() const { return multiplies || loads || keeps; }
+    bool chains() const { return hashes && !sampled; }
 };
 
 // What the job has built up so far.
@@ -41,6 +43,7 @@ inline command decode(word w) {
     c.encaps = op == FZ_OP_ENCAPS;
     c.decaps = op == FZ_OP_DECAPS;
     c.ephemeral = fz_get(w, FZ_COMMAND_EPHEMERAL) != 0;
+    c.packed = c.loads && fz_get(w, FZ_COMMAND_PACKED) != 0;
     c.sampled = c.samples || (c.hashes && fz_get(w, FZ_COMMAND_SAMPLED) != 0);
     c.keeps = c.sampled && fz_get(w, FZ_COMMAND_KEEP) != 0;
     c.source = c.multiplies || c.whole_kem() ? fz_get(w, FZ_COMMAND_SOURCE) : 0;
@@ -96,8 +99,13 @@ inline bool is_in_sequence(const command &c, const extent &e, const job_state &j
 
 inline extent measure(const command &c, const job_state &job) {
 #pragma HLS INLINE
-    const reply_length room = FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS - job.promised;
-    extent e = {0, 0, 1, row_words(c.set), room, is_in_range(c), does_secret_suit(c, job)};
+    extent e = {};
+    e.output_words = 0;
+    e.input_rows = 1;
+    e.matrix_words = row_words(c.set);
+    e.room = FZ_MAX_REPLY_WORDS - FZ_TRAILER_WORDS - job.promised;
+    e.in_range = is_in_range(c);
+    e.secret_suits = does_secret_suit(c, job);
     if (c.identifies) {
         e.output_words = e.input_words = FZ_IDENTITY_WORDS;
     } else if (c.hashes) {
@@ -107,7 +115,7 @@ inline extent measure(const command &c, const job_state &job) {
         e.output_words = e.input_words = c.count;
     } else if (c.loads) {
         e.matrix_words = e.input_words = c.size / WORD_ENTRIES;
-        e.input_rows = FZ_SECRET_ROWS;
+        e.input_rows = c.packed ? FZ_SECRET_ROWS / 2 : FZ_SECRET_ROWS;
     } else if (c.multiplies) {
         e.output_words = c.left_product ? e.matrix_words.to_uint() * FZ_SECRET_ROWS
                                         : c.count * (unsigned{FZ_SECRET_ROWS} / WORD_ENTRIES);
@@ -136,16 +144,26 @@ inline fz_wire_status check(const command &c, const extent &e, const job_state &
     return is_in_sequence(c, e, job) ? FZ_WIRE_OK : FZ_WIRE_BAD_SEQUENCE;
 }
 
-inline bool is_secret_in_range(word entries) {
+inline bool is_small(uint8_t byte) {
 #pragma HLS INLINE
-    bool in_range = true;
+    // A table in a word takes fewer LUTs than two comparisons.
+    constexpr uint32_t SMALL = ((2U << FZ_SECRET_LIMIT) - 1) | ~0U << (32 - FZ_SECRET_LIMIT);
+    return (byte >> 4 == 0 || byte >> 4 == 0xF) && (SMALL >> byte % 32 & 1) != 0;
+}
+
+// A bit for each of a word's entries.
+inline unsigned entries_out_of_range(word entries, bool packed) {
+#pragma HLS INLINE
+    unsigned bad = 0;
 check_entries:
     for (int i = 0; i < WORD_ENTRIES; i++) {
-        const auto value = static_cast<int16_t>(entry_of(entries, i));
-        in_range &= value >= -FZ_SECRET_LIMIT;
-        in_range &= value <= FZ_SECRET_LIMIT;
+        const auto low = static_cast<uint8_t>(entry_of(entries, i));
+        const auto high = static_cast<uint8_t>(entry_of(entries, i) >> 8);
+        const bool low_fits = is_small(low);
+        const bool high_fits = packed ? is_small(high) : high == (low >> 7 != 0 ? 0xFF : 0);
+        bad |= (low_fits && high_fits ? 0U : 1U) << i;
     }
-    return in_range;
+    return bad;
 }
 
 constexpr word name_word(unsigned index) {
@@ -163,6 +181,7 @@ inline word identity_word(ap_uint<2> index) {
     const word fields =
         fz_put(FZ_IDENTITY_LANES, LANES) | fz_put(FZ_IDENTITY_MULTIPLIERS, MULTIPLIERS) |
         fz_put(FZ_IDENTITY_SOURCES, SOURCES) | fz_put(FZ_IDENTITY_USES_DSP, USE_DSP ? 1 : 0) |
-        fz_put(FZ_IDENTITY_CHECKS, 1) | fz_put(FZ_IDENTITY_KEM, WHOLE_KEM ? 1 : 0);
+        fz_put(FZ_IDENTITY_CHECKS, 1) | fz_put(FZ_IDENTITY_KEM, WHOLE_KEM ? 1 : 0) |
+        fz_put(FZ_IDENTITY_CONTAINS, 1);
     return index == 0 ? fields : index == 1 ? NAME_START : NAME_END;
 }

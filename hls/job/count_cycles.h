@@ -36,18 +36,16 @@ static void count_cycles(hls::stream<token> &receiving, hls::stream<activity_id>
 #pragma HLS reset variable = running
 #pragma HLS reset variable = closing
     static job_outcome outcome;
-    static word request_sum;
     static ap_uint<2> index;
     static cycle_counts cycles;
 #pragma HLS ARRAY_PARTITION variable = cycles.of complete
 
-    token ignored = false;
     activity_id hashed = 0;
-    const bool receives = receiving.read_nb(ignored);
+    const bool receives = arrives(receiving);
     const bool hashes = rounds.read_nb(hashed);
-    const bool samples = sampling.read_nb(ignored);
-    const bool multiplies = multiplying.read_nb(ignored);
-    const bool sends = sending.read_nb(ignored);
+    const bool samples = arrives(sampling);
+    const bool multiplies = arrives(multiplying);
+    const bool sends = arrives(sending);
     const activity_id activity = multiplies ? activity_id(FZ_ACTIVITY_MATRIX)
                                  : hashes   ? hashed
                                  : samples  ? activity_id(FZ_ACTIVITY_NOISE)
@@ -58,19 +56,18 @@ static void count_cycles(hls::stream<token> &receiving, hls::stream<activity_id>
     const bool counts = running;
     const bool last = index == FZ_TRAILER_WORDS - 1;
     const bool is_check = outcome.checked && (!outcome.crowded || index == FZ_CROWDED_CHECK_WORD);
-    const word next = is_check ? request_sum : trailer_at(index, outcome, cycles);
+    const word counted = trailer_at(index, outcome, cycles);
     if (!closing) {
         running = running || receives;
-        const bool has_sum = !request_sums.empty();
-        closing = has_sum && outcomes.read_nb(outcome);
-        request_sum = closing ? request_sums.read() : 0;
+        closing = outcomes.read_nb(outcome);
         index = 0;
-    } else if (trailer.write_nb({next, is_check})) {
+    } else if (!trailer.full() && (!is_check || !request_sums.empty())) {
+        trailer.write({is_check ? request_sums.read() : counted, is_check});
         index += is_check && !outcome.crowded ? 0 : 1;
         outcome.checked = outcome.checked && !is_check;
         running = closing = !last;
         if (last) {
-            closed.write(true);
+            notify(closed);
         }
     }
 

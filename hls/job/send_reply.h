@@ -6,13 +6,12 @@
 #include "messages.h"
 
 static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &sampled,
-                       hls::stream<word> &as_product, hls::stream<word> &sa_product,
-                       kem_stream<word> &kem_output, hls::stream<trailer_word> &trailer,
-                       hls::stream<axis_beat> &reply, hls::stream<token> &sending,
-                       hls::stream<token> &sent) {
+                       hls::stream<word> &products, kem_stream<word> &kem_output,
+                       hls::stream<trailer_word> &trailer, hls::stream<axis_beat> &reply,
+                       hls::stream<token> &sending, hls::stream<token> &sent) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 1 max = 1
+#pragma HLS LATENCY min = 2 max = 2
     static bool busy = false;
     static word sum = 0;
 #pragma HLS reset variable = busy
@@ -22,13 +21,14 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
     const reply_order now = order;
     const bool closes = now.from == reply_order::TRAILER;
     const bool ends = now.words == 1;
+    // Output that is left over is a fault, as at the roll call.
+    const bool at_rest = sampled.empty() && products.empty() && kem_output.empty();
     trailer_word next = {};
-    const bool sends = busy && (closes                             ? trailer.read_nb(next)
-                                : now.from == reply_order::SAMPLER ? sampled.read_nb(next.data)
-                                : now.from == reply_order::AS      ? as_product.read_nb(next.data)
-
-                                : now.from == reply_order::SA ? sa_product.read_nb(next.data)
-                                                              : kem_output.read_nb(next.data));
+    const bool sends =
+        busy && (closes                                ? at_rest && trailer.read_nb(next)
+                 : now.from == reply_order::SAMPLER    ? sampled.read_nb(next.data)
+                 : now.from == reply_order::MULTIPLIER ? products.read_nb(next.data)
+                                                       : kem_output.read_nb(next.data));
     if (!busy || (sends && ends)) {
         busy = orders.read_nb(order);
     } else if (sends) {
@@ -48,8 +48,8 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
     beat.strb = 0xFF;
     beat.last = closes && ends ? 1 : 0;
     reply.write(beat);
-    sending.write(true);
+    notify(sending);
     if (ends && !closes && now.from != reply_order::SAMPLER) {
-        sent.write(true);
+        notify(sent);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kem/orders.h"
+#include "roll_call.h"
 
 // Rounds to the nearest digit, and a half upwards.
 template <int N>
@@ -17,7 +18,8 @@ decode_each:
     return static_cast<uint16_t>(digits);
 }
 
-inline void kem_decode(hls::stream<set_word> &entries, hls::stream<word> &message) {
+inline void kem_decode(hls::stream<set_word> &entries, hls::stream<word> &message,
+                       hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     static ap_uint<3> waiting = 0;
@@ -28,6 +30,7 @@ inline void kem_decode(hls::stream<set_word> &entries, hls::stream<word> &messag
 #pragma HLS reset variable = mu
     static uint16_t nibbles;
 
+    answer_roll_call(called, next_called, waiting == 0 && gathered == 0 && entries.empty());
     if (waiting != 0) {
         const word next = mu >> 4 | word{nibbles} << 60;
         const bool complete = gathered == 15;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kem/orders.h"
+#include "roll_call.h"
 
 // The nibbles have come in from the top.
 template <int N>
@@ -17,9 +18,11 @@ encode_each:
     return entries;
 }
 
-inline void kem_encode(hls::stream<set_word> &message, hls::stream<word> &encoded) {
+inline void kem_encode(hls::stream<set_word> &message, hls::stream<word> &encoded,
+                       hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
+#pragma HLS LATENCY min = 1 max = 1
     static bool busy = false;
     static ap_uint<4> index = 0;
     static ap_uint<3> gathered = 0;
@@ -30,6 +33,7 @@ inline void kem_encode(hls::stream<set_word> &message, hls::stream<word> &encode
 #pragma HLS reset variable = nibbles
     static set_word mu;
 
+    answer_roll_call(called, next_called, !busy && gathered == 0 && message.empty());
     if (!busy) {
         mu = {};
         busy = message.read_nb(mu);

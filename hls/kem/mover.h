@@ -3,25 +3,43 @@
 #pragma once
 
 #include "kem/orders.h"
+#include "roll_call.h"
+
+// Beside each word lies the part that it belongs to, or 0 once it is erased. So a word that was
+// never written, or was erased too soon, is never taken for a zero.
+using owner_id = ap_uint<bits_for(C1 + 1)>;
+using owned_word = ap_uint<64 + bits_for(C1 + 1)>;
+
+// Two flags of opposite sense, so that no one flip accepts an altered ciphertext.
+struct verdict {
+    bool matches, differs;
+
+    bool accepts() const { return matches && !differs; }
+};
 
 inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &request,
                       hls::stream<word> &digest, hls::stream<word> &packed,
                       hls::stream<word> &decoded, hls::stream<word> &message,
                       hls::stream<word> &reply, hls::stream<word> &seed,
-                      hls::stream<packed_word> &to_unpack, hls::stream<set_word> &to_encode) {
+                      hls::stream<packed_word> &to_unpack, hls::stream<set_word> &to_encode,
+                      hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 2 max = 2
+#pragma HLS LATENCY min = 4 max = 4
     static bool busy = false;
-    static bool differs = false;
+    static bool faulty = false;
+    static verdict ciphertext;
 #pragma HLS reset variable = busy
-#pragma HLS reset variable = differs
+#pragma HLS reset variable = faulty
+#pragma HLS reset variable = ciphertext
     static move_order order;
-    static word memory[KEM_MEMORY_WORDS];
-#pragma HLS BIND_STORAGE variable = memory type = ram_s2p impl = bram
+    static owned_word memory[KEM_MEMORY_WORDS];
+#pragma HLS BIND_STORAGE variable = memory type = ram_s2p impl = bram latency = 2
     // Taking an order costs a cycle, and no order visits an address twice.
 #pragma HLS DEPENDENCE variable = memory inter true distance = 2
 
+    const bool starved = request.empty() && digest.empty() && packed.empty() && decoded.empty();
+    answer_roll_call(called, next_called, !busy && orders.empty() && starved, faulty);
     if (!busy) {
         busy = orders.read_nb(order);
         return;
@@ -42,18 +60,27 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
     order.address++;
 
     const bool recalls = now.has(FROM_MEMORY);
-    const word recalled = memory[now.address];
+    const owner_id owner = now.part + 1;
+    const owned_word held = memory[now.address];
+    const word recalled = ap_uint<64>(held).to_uint64();
     if (now.has(TO_MEMORY | ERASING)) {
-        memory[now.address] = recalls ? 0 : arrived;
+        memory[now.address] =
+            now.has(ERASING) ? owned_word(0) : owned_word(owned_word(owner) << 64 | arrived);
     }
+    faulty =
+        faulty || has_odd_flags(now.path.to_uint()) || (recalls && owner_id(held >> 64) != owner);
 
     // Both k and s are read, and the verdict steers nothing but this one multiplexer.
-    const bool chooses = recalls && now.has(UNLESS_DIFFERENT_THEN_REQUEST);
-    const word data = !recalls || (chooses && differs) ? arrived : recalled;
-    if (recalls && now.has(COMPARED_WITH_PACKER)) {
-        differs |= recalled != arrived;
-    } else if (chooses && last) {
-        differs = false;
+    const bool rejects = now.rejects_implicitly() && !ciphertext.accepts();
+    const word data = !recalls || rejects ? arrived : recalled;
+    if (now.compares()) {
+        const bool same = recalled == arrived;
+        ciphertext.matches &= same;
+        ciphertext.differs |= !same;
+    } else if (now.has(FROM_DECODER)) {
+        ciphertext.matches = true;
+    } else if (now.rejects_implicitly() && last) {
+        ciphertext = {};
     }
 
     if (now.has(TO_SHAKE)) {
@@ -66,7 +93,7 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
         seed.write(data);
     }
     if (now.has(TO_UNPACKER)) {
-        to_unpack.write({data, now.set, now.square});
+        to_unpack.write({data, now.set, now.part == C2});
     }
     if (now.has(TO_ENCODER)) {
         to_encode.write({data, now.set});

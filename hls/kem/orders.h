@@ -18,27 +18,37 @@ enum move_path : uint16_t {
     TO_GENERATOR = 1 << 9,
     TO_UNPACKER = 1 << 10,
     TO_ENCODER = 1 << 11,
+    // Makes the number of flags even, so that a flipped one shows.
+    PARITY = 1 << 12,
     // Every part's last use erases it, so an operation leaves nothing behind.
-    OUT_OF_MEMORY = FROM_MEMORY | ERASING,
-    // What a second source means beside the memory.
-    COMPARED_WITH_PACKER = FROM_PACKER,
-    UNLESS_DIFFERENT_THEN_REQUEST = FROM_REQUEST
+    OUT_OF_MEMORY = FROM_MEMORY | ERASING
 };
 
+constexpr bool has_odd_flags(unsigned path) {
+    bool odd = false;
+    for (unsigned flag = 1; flag <= PARITY; flag *= 2) {
+        odd = odd != ((path & flag) != 0);
+    }
+    return odd;
+}
+
 struct move_order {
-    ap_uint<bits_for(TO_ENCODER)> path;
+    ap_uint<bits_for(PARITY)> path;
+    ap_uint<bits_for(C1)> part; // if it may wait in the memory
     kem_address address, words;
     set_id set;
-    bool square;
 
     bool has(int flag) const { return (path.to_int() & flag) != 0; }
+    // A move with the memory as one of two sources is one of these.
+    bool compares() const { return has(FROM_MEMORY) && has(FROM_PACKER); }
+    bool rejects_implicitly() const { return has(FROM_MEMORY) && has(FROM_REQUEST); }
 };
 
 // With no THEN, the sum stays in the adder.
 enum add_path : uint16_t {
-    ADD_NOISE = 1 << 0,
-    ADD_AS = 1 << 1,
-    ADD_SA = 1 << 2,
+    START = 1 << 0, // from zero, whatever an earlier operation left
+    ADD_NOISE = 1 << 1,
+    ADD_PRODUCT = 1 << 2,
     ADD_ENCODED = 1 << 3,
     ADD_NOT_C = 1 << 4, // C - B'S is the complement of (the complement of C) + B'S
     THEN_PACK = 1 << 5,

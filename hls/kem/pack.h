@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kem/orders.h"
+#include "roll_call.h"
 
 template <int BITS>
 word join_entries(word entries) {
@@ -14,14 +15,17 @@ join_each:
     return joined;
 }
 
-inline void kem_pack(hls::stream<set_word> &entries, hls::stream<word> &packed) {
+inline void kem_pack(hls::stream<set_word> &entries, hls::stream<word> &packed,
+                     hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
+#pragma HLS LATENCY min = 1 max = 1
     static ap_uint<4> phase = 0;
     static word before = 0;
 #pragma HLS reset variable = phase
 #pragma HLS reset variable = before
 
+    answer_roll_call(called, next_called, phase == 0 && entries.empty());
     set_word in = {};
     if (!entries.read_nb(in)) {
         return;

@@ -15,6 +15,7 @@ enum kem_part : uint8_t {
     B,
     C1,
     // Those that only pass.
+    A,
     Z,
     S_TRANSPOSED,
     SS,

@@ -2,33 +2,35 @@
 // table that kem_sequencer reads.
 //
 // A step only starts work, and each unit does its steps in order. So hash, sample and multiply come
-// before the moves that bring their input and take their output.
+// before the moves that bring their input and take their output. Lanes of their own start on A as
+// soon as they have its seed, and the SHAKE unit goes on meanwhile. Where it is a lane, it cannot.
 #pragma once
 
 #include "kem/orders.h"
 
 struct kem_step {
-    enum { DONE, MOVE, HASH, SAMPLE, AWAIT_NOISE, MULTIPLY_BY_A, AWAIT_A, MULTIPLY, ADD };
+    enum { DONE, MOVE, HASH, SAMPLE, AWAIT_NOISE, GENERATE, AWAIT_A, MULTIPLY, ADD };
     uint8_t kind;
     kem_part part;   // what is moved, hashed, multiplied or added
     kem_part output; // of a hash
     uint16_t path;   // of a move or an addition; or the multiplier's task
 };
 
-enum kem_entry { AFTER_RESET = 0, KEYGEN = 4, ENCAPS = 32, DECAPS = 80, KEM_STEPS = 128 };
+enum kem_entry { ERASE = 1, KEYGEN = 4, ENCAPS = 32, DECAPS = 80, KEM_STEPS = 128 };
 
 class kem_program {
   public:
     kem_step steps[KEM_STEPS] = {};
 
     constexpr kem_program() {
-        after_reset();
+        erase();
         keygen();
         encaps();
         decaps();
     }
 
   private:
+    static constexpr int KEPT_FOR_A = SHARED_LANE ? TO_MEMORY : 0;
     int next = 0;
 
     constexpr void keygen() {
@@ -38,23 +40,25 @@ class kem_program {
         // seedA = SHAKE(z)
         hash(Z, SEED_A);
         move(Z, FROM_REQUEST | TO_SHAKE);
-        move(SEED_A, FROM_SHAKE | TO_MEMORY | TO_REPLY);
+        take_seed_a(FROM_SHAKE | TO_MEMORY | TO_REPLY);
 
         // S^T, E = Sample(SHAKE(0x5F || seedSE))
         sample(KEYGEN_NOISE);
-        add(MATRIX, ADD_NOISE);
+        add(MATRIX, START | ADD_NOISE);
         move(S_TRANSPOSED, FROM_SHAKE | TO_REPLY);
 
         // b = Pack(A S + E)
         multiply_by_a(multiplier_order::AS, FROM_MEMORY);
-        add(MATRIX, ADD_AS | THEN_PACK);
-        move(B, FROM_PACKER | TO_MEMORY | TO_REPLY);
+        add(MATRIX, ADD_PRODUCT | THEN_PACK);
+        if (SHARED_LANE) {
+            move(B, FROM_PACKER | TO_MEMORY | TO_REPLY);
+        }
 
         // pkh = SHAKE(seedA || b)
-        await_a();
+        await_shake_unit();
         hash(PK, PKH);
         move(SEED_A, OUT_OF_MEMORY | TO_SHAKE);
-        move(B, OUT_OF_MEMORY | TO_SHAKE);
+        move(B, (SHARED_LANE ? OUT_OF_MEMORY : FROM_PACKER | TO_REPLY) | TO_SHAKE);
         move(PKH, FROM_SHAKE | TO_REPLY);
     }
 
@@ -63,7 +67,7 @@ class kem_program {
 
         // pkh = SHAKE(pk)
         hash(PK, PKH);
-        move(SEED_A, FROM_REQUEST | TO_SHAKE | TO_MEMORY);
+        take_seed_a(FROM_REQUEST | TO_SHAKE | KEPT_FOR_A);
         move(B, FROM_REQUEST | TO_SHAKE | TO_MEMORY);
         move(PKH, FROM_SHAKE | TO_MEMORY);
 
@@ -89,7 +93,7 @@ class kem_program {
 
         // mu' = Decode(C - B' S), where S is in the multiplier already
         multiply(multiplier_order::AS, MATRIX);
-        add(SQUARE, ADD_AS);
+        add(SQUARE, START | ADD_PRODUCT);
         add(SQUARE, ADD_NOT_C | THEN_DECODE);
         move(C1, FROM_REQUEST | TO_UNPACKER | TO_MEMORY);
         move(C2, FROM_REQUEST | TO_UNPACKER | TO_MEMORY);
@@ -98,7 +102,7 @@ class kem_program {
         // seedSE' || k' = SHAKE(pkh || mu' || salt)
         hash(PKH_MU_SALT, SEED_SE_K);
         move(PKH, FROM_REQUEST | TO_SHAKE);
-        move(SEED_A, FROM_REQUEST | TO_MEMORY);
+        take_seed_a(FROM_REQUEST | KEPT_FOR_A);
         move(MU, FROM_DECODER | TO_SHAKE | TO_MEMORY);
         move(SALT, FROM_MEMORY | TO_SHAKE);
 
@@ -106,10 +110,13 @@ class kem_program {
 
         // ss = SHAKE(c1 || c2 || salt || (k' if both parts came out the same, else s))
         hash(CT_K, SS);
-        move(C1, OUT_OF_MEMORY | COMPARED_WITH_PACKER | TO_SHAKE);
-        move(C2, OUT_OF_MEMORY | COMPARED_WITH_PACKER | TO_SHAKE);
+        if (!SHARED_LANE) {
+            move(C1, FROM_MEMORY | TO_SHAKE);
+        }
+        compare_with_packer(C1, SHARED_LANE ? TO_SHAKE : 0);
+        compare_with_packer(C2, TO_SHAKE);
         move(SALT, OUT_OF_MEMORY | TO_SHAKE);
-        move(K, OUT_OF_MEMORY | UNLESS_DIFFERENT_THEN_REQUEST | TO_SHAKE);
+        reject_implicitly();
         move(SS, FROM_SHAKE | TO_REPLY);
     }
 
@@ -122,27 +129,33 @@ class kem_program {
         sample(ENCAPS_NOISE);
 
         // C = Encode(mu) + E'' + S' B, while E' is still being sampled
-        add(SQUARE, ADD_ENCODED);
+        add(SQUARE, START | ADD_ENCODED);
         move(MU, OUT_OF_MEMORY | TO_ENCODER);
-        add(MATRIX, ADD_NOISE);
+        add(MATRIX, START | ADD_NOISE);
         add(SQUARE, ADD_NOISE);
         multiply(multiplier_order::SA, B);
         move(B, from_b | TO_UNPACKER);
         multiply(multiplier_order::EMIT, SQUARE_PARTS);
-        add(SQUARE_PARTS, ADD_SA);
+        add(SQUARE_PARTS, ADD_PRODUCT);
 
         // B' = E' + S' A
         multiply_by_a(multiplier_order::SA, OUT_OF_MEMORY);
         multiply(multiplier_order::EMIT, MATRIX);
-        add(MATRIX, ADD_SA | THEN_PACK);
+        add(MATRIX, ADD_PRODUCT | THEN_PACK);
         add(SQUARE, THEN_PACK);
-        await_a();
+        await_shake_unit();
+    }
+
+    // The hash takes k if both parts were the same, and else s, which ends the request.
+    constexpr void reject_implicitly() { move(K, OUT_OF_MEMORY | FROM_REQUEST | TO_SHAKE); }
+    constexpr void compare_with_packer(kem_part part, int to) {
+        move(part, OUT_OF_MEMORY | FROM_PACKER | to);
     }
 
     // A reset may have cut an operation short.
-    constexpr void after_reset() {
-        begin(AFTER_RESET);
-        move(EVERYTHING, OUT_OF_MEMORY);
+    constexpr void erase() {
+        begin(ERASE);
+        move(EVERYTHING, ERASING);
         add(EVERYTHING, THEN_ERASE);
     }
 
@@ -153,19 +166,36 @@ class kem_program {
         move(SEED_SE, OUT_OF_MEMORY | TO_SHAKE);
     }
 
-    // The SHAKE unit is one of the lanes, so it must be free before A, and again after it.
-    constexpr void multiply_by_a(int task, int from_seed) {
-        append({kem_step::AWAIT_NOISE, {}, {}, 0});
-        append({kem_step::MULTIPLY_BY_A, {}, {}, static_cast<uint16_t>(task)});
-        move(SEED_A, from_seed | TO_GENERATOR);
+    constexpr void take_seed_a(int path) {
+        if (SHARED_LANE) {
+            move(SEED_A, path);
+        } else {
+            generate_a(path);
+        }
     }
-    constexpr void await_a() { append({kem_step::AWAIT_A, {}, {}, 0}); }
+    constexpr void multiply_by_a(int task, int from_seed) {
+        if (SHARED_LANE) {
+            append({kem_step::AWAIT_NOISE, {}, {}, 0});
+            generate_a(from_seed);
+        }
+        multiply(task, A);
+    }
+    constexpr void generate_a(int seed_path) {
+        append({kem_step::GENERATE, A, {}, 0});
+        move(SEED_A, seed_path | TO_GENERATOR);
+    }
+    constexpr void await_shake_unit() {
+        append({SHARED_LANE ? kem_step::AWAIT_A : kem_step::AWAIT_NOISE, {}, {}, 0});
+    }
 
     constexpr void hash(kem_part message, kem_part output) {
         append({kem_step::HASH, message, output, 0});
     }
     constexpr void move(kem_part part, int path) {
-        append({kem_step::MOVE, part, {}, static_cast<uint16_t>(path)});
+        append({kem_step::MOVE,
+                part,
+                {},
+                static_cast<uint16_t>(has_odd_flags(path) ? path | PARITY : path)});
     }
     constexpr void multiply(int task, kem_part shape) {
         append({kem_step::MULTIPLY, shape, {}, static_cast<uint16_t>(task)});
@@ -179,7 +209,8 @@ class kem_program {
 
 constexpr kem_program KEM_PROGRAM{};
 
-static_assert(KEM_PROGRAM.steps[KEYGEN - 1].kind == kem_step::DONE &&
+static_assert(KEM_PROGRAM.steps[ERASE - 1].kind == kem_step::DONE &&
+                  KEM_PROGRAM.steps[KEYGEN - 1].kind == kem_step::DONE &&
                   KEM_PROGRAM.steps[ENCAPS - 1].kind == kem_step::DONE &&
                   KEM_PROGRAM.steps[DECAPS - 1].kind == kem_step::DONE &&
                   KEM_PROGRAM.steps[KEM_STEPS - 1].kind == kem_step::DONE,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kem/orders.h"
+#include "roll_call.h"
 
 template <int BITS>
 word split_entries(word joined) {
@@ -16,15 +17,18 @@ split_each:
 }
 
 inline void kem_unpack(hls::stream<packed_word> &packed, hls::stream<word> &operands,
-                       hls::stream<word> &not_c) {
+                       hls::stream<word> &not_c, hls::stream<token> &called,
+                       hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
+#pragma HLS LATENCY min = 1 max = 1
     static ap_uint<4> phase = 0;
     static word before = 0;
 #pragma HLS reset variable = phase
 #pragma HLS reset variable = before
     static bool square;
 
+    answer_roll_call(called, next_called, phase == 0 && packed.empty());
     const bool has_enough = phase == 15; // the last word held the whole of the sixteenth
     packed_word in = {};
     if (!has_enough && !packed.read_nb(in)) {

@@ -3,15 +3,14 @@
 
 #include "multiply/dot_products.h"
 
-inline void accumulate_as(const walk &at, const dots &products, hls::stream<as_words> &finished) {
+// Returns the word of the sums that is due, if any is.
+inline word accumulate_as(const walk &at, const dots &products) {
 #pragma HLS INLINE
-    constexpr int LANE_WORDS = FZ_SECRET_ROWS / WORD_ENTRIES;
     static entry sums[LANES][FZ_SECRET_ROWS];
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 0
 
-    const bool multiplies = at.is(multiplier_order::AS);
-    as_words result = {{}, at.active_lanes() * LANE_WORDS, at.for_kem()};
-#pragma HLS ARRAY_PARTITION variable = result.data complete
+    word words[LANES * LANE_SUM_WORDS] = {};
+#pragma HLS ARRAY_PARTITION variable = words complete
 as_lanes:
     for (int lane = 0; lane < LANES; lane++) {
         // The sums rotate past the adders, so a narrow multiplier needs no multiplexer here.
@@ -19,6 +18,8 @@ as_lanes:
 #pragma HLS ARRAY_PARTITION variable = next complete
         for (int row = 0; row < FZ_SECRET_ROWS; row++) {
             next[row] = sums[lane][(row + STEP_ROWS) % FZ_SECRET_ROWS];
+            words[lane * LANE_SUM_WORDS + row / WORD_ENTRIES] |=
+                as_entry(sums[lane][row], row % WORD_ENTRIES);
         }
         for (int row = 0; row < STEP_ROWS; row++) {
             entry added = 0;
@@ -28,12 +29,12 @@ as_lanes:
             next[FZ_SECRET_ROWS - STEP_ROWS + row] += added;
         }
         for (int row = 0; row < FZ_SECRET_ROWS; row++) {
-            sums[lane][row] = multiplies && !at.ends_pass() ? next[row] : 0;
-            result.data[lane * LANE_WORDS + row / WORD_ENTRIES] |=
-                as_entry(next[row], row % WORD_ENTRIES);
+            if (!at.is(multiplier_order::AS) || at.ends_pass()) {
+                sums[lane][row] = 0;
+            } else if (!at.gives_sums) {
+                sums[lane][row] = next[row];
+            }
         }
     }
-    if (multiplies && at.ends_pass()) {
-        finished.write(result);
-    }
+    return words[at.sum_index];
 }

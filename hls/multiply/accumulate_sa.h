@@ -1,7 +1,5 @@
-// S'A: all lanes add into one 8 x n matrix in block RAM. The first pass ignores what is there and
-// the last sends the sums on, so the memory is not read out in cycles of its own. A wipe is a first
-// pass that adds nothing. The whole KEM needs the sums row by row, so it has them emitted
-// afterwards.
+// S'A: all lanes add into one 8 x n matrix in block RAM, which is emitted afterwards. The first
+// pass ignores what is there. A wipe is a first pass that adds nothing.
 #pragma once
 
 #include "multiply/dot_products.h"
@@ -18,8 +16,8 @@ sum_groups:
     return index / STEP_COLUMNS == at.column_part() ? sum : 0;
 }
 
-inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_words> &finished,
-                          kem_stream<word> &emitted) {
+// Returns the word that an EMIT has reached.
+inline word accumulate_sa(const walk &at, const dots &products) {
 #pragma HLS INLINE
     static word sums[STEP_ROWS][MAX_ROW_WORDS * ROW_PARTS];
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 1
@@ -27,36 +25,26 @@ inline void accumulate_sa(const walk &at, const dots &products, hls::stream<sa_w
     // An address recurs in the next pass or, with under four multipliers, after the eight rows.
 #pragma HLS DEPENDENCE variable = sums inter true distance = 8
 
-    const bool multiplies = at.is(multiplier_order::SA);
-    if (!multiplies && !at.is(multiplier_order::WIPE) && !at.emits()) {
-        return;
-    }
-    const bool fresh = at.first_pass && at.column_part() == 0;
-    const bool complete = at.last_pass() && at.column_part() == COLUMN_PARTS - 1;
+    const bool emits = at.is(multiplier_order::EMIT);
+    const bool adds = at.is(multiplier_order::SA) || at.is(multiplier_order::WIPE);
+    const bool fresh = !emits && at.first_visit() && at.column_part() == 0;
     const int column_word =
         static_cast<int>(at.word_index.to_uint() | at.narrow_part() * NARROW_WORDS);
     const int address = column_word * ROW_PARTS + at.row_part();
 
-    sa_words result = {{}, STEP_ROWS, false};
-#pragma HLS ARRAY_PARTITION variable = result.data complete
-    word chosen = 0;
+    word stored[STEP_ROWS];
+#pragma HLS ARRAY_PARTITION variable = stored complete
 sa_rows:
     for (int row = 0; row < STEP_ROWS; row++) {
-        const word stored = sums[row][address];
-        const word so_far = fresh ? 0 : stored;
+        stored[row] = fresh || !(adds || emits) ? 0 : sums[row][address];
+        word next = 0;
         for (int i = 0; i < WORD_ENTRIES; i++) {
-            const entry sum = entry_of(so_far, i) + column_sum(at, products, row, i);
-            result.data[row] |= as_entry(sum, i);
+            const entry sum = entry_of(stored[row], i) + column_sum(at, products, row, i);
+            next |= as_entry(sum, i);
         }
-        if (!at.emits()) {
-            sums[row][address] = result.data[row];
+        if (adds) {
+            sums[row][address] = next;
         }
-        chosen = at.secret_row() % STEP_ROWS == static_cast<unsigned>(row) ? stored : chosen;
     }
-    if (multiplies && complete && !at.for_kem()) {
-        finished.write(result);
-    }
-    if (at.emits()) {
-        emitted.write(chosen);
-    }
+    return stored[at.secret_row() % STEP_ROWS];
 }

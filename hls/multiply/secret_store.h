@@ -6,16 +6,19 @@
 constexpr int SMALL_BITS = 5;
 static_assert(FZ_SECRET_LIMIT < 1 << (SMALL_BITS - 1), "a secret's entry must fit");
 using small = ap_int<SMALL_BITS>;
-using small_word = ap_uint<SMALL_BITS * WORD_ENTRIES>;
+// Four entries, and above them a flag that tells a loaded word from a wiped one.
+constexpr int LOADED_BIT = SMALL_BITS * WORD_ENTRIES;
+using small_word = ap_uint<LOADED_BIT + 1>;
 
 // The lanes of a group share their weights; see dot_products.h for the order.
 struct weights {
     small at[LANE_GROUPS][STEP_COLUMNS][STEP_ROWS];
+    bool loaded;
 };
 
 inline small_word narrow(word entries) {
 #pragma HLS INLINE
-    uint32_t bits = 0;
+    uint32_t bits = 1U << LOADED_BIT;
 narrow_entries:
     for (int i = 0; i < WORD_ENTRIES; i++) {
         bits |= (entry_of(entries, i) & ((1U << SMALL_BITS) - 1)) << SMALL_BITS * i;
@@ -61,25 +64,28 @@ inline weights secret_store(const walk &at, word loaded) {
 
     const bool loads = at.is(multiplier_order::LOAD);
     const bool wipes = at.is(multiplier_order::WIPE);
-    const int line_index =
-        at.is(multiplier_order::SA) ? at.row.line.to_int() : at.column.line.to_int();
-    const int address = line_index * ROW_PARTS + at.row_part();
-    const small_word written = loads ? narrow(loaded) : small_word(0);
+    const secret_cursor cursor = at.is(multiplier_order::SA) ? at.row : at.column;
+    const int address = cursor.line.to_int() * ROW_PARTS + at.row_part();
 
     weights result;
 #pragma HLS ARRAY_PARTITION variable = result.at complete dim = 0
+    result.loaded = true;
 secret_rows:
     for (unsigned row = 0; row < STEP_ROWS; row++) {
         small line[LINE_COLUMNS];
 #pragma HLS ARRAY_PARTITION variable = line complete
+        const bool is_high = at.order.packed && (STEP_ROWS == 1 ? at.step != 0 : row % 2 != 0);
+        const small_word written = loads ? narrow(is_high ? loaded >> 8 : loaded) : small_word(0);
+        const unsigned first_of_word = is_high ? row - row % 2 : row;
         for (int slot = 0; slot < LINE_WORDS; slot++) {
             const unsigned bank = row * LINE_WORDS + slot;
-            const uint32_t stored = loads || wipes ? 0 : banks[bank][address].to_uint();
+            const uint32_t stored = !at.multiplies() ? 0 : banks[bank][address].to_uint();
             for (int i = 0; i < WORD_ENTRIES; i++) {
                 line[slot * WORD_ENTRIES + i] = stored >> SMALL_BITS * i;
             }
-            const bool chosen =
-                at.secret_row() % STEP_ROWS == row && at.column.offset == slot * WORD_ENTRIES;
+            const bool in_slot = cursor.offset / WORD_ENTRIES == slot;
+            result.loaded &= !in_slot || (stored >> LOADED_BIT & 1) != 0;
+            const bool chosen = in_slot && at.secret_row() % STEP_ROWS == first_of_word;
             if (wipes || (loads && chosen)) {
                 banks[bank][address] = written;
             }

@@ -1,10 +1,14 @@
 // The order in which the multiplier visits a matrix: pass after pass from left to right, with
-// one row in each lane. A matrix from the host has only lane 0.
+// one row in each lane. A matrix from the host has only lane 0. After each pass of A S, the lanes
+// give up their sums, a word a step.
 #pragma once
 
 #include "messages.h"
 
+constexpr int LANE_SUM_WORDS = FZ_SECRET_ROWS / WORD_ENTRIES;
+
 using lane_count = ap_uint<bits_for(LANES)>;
+using step_index = ap_uint<bits_for(std::max<int>(WORD_STEPS, FZ_SECRET_ROWS) - 1)>;
 
 // A column of the secret, as a line of its memory and an offset within that line.
 struct secret_cursor {
@@ -19,35 +23,77 @@ struct secret_cursor {
     }
 };
 
+// What follows from an order. It is worked out once, since the next step depends on it.
+struct walk_plan {
+    bool from_operands, from_unpacker, from_lanes;
+    ap_uint<bits_for(std::max<int>(LANES, FZ_SECRET_ROWS))> pass_rows;
+    step_index last_step; // of a word
+
+    void start(const multiplier_order &order) {
+#pragma HLS INLINE
+        const bool loads = order.task == multiplier_order::LOAD;
+        const bool emits = order.task == multiplier_order::EMIT;
+        const bool multiplies =
+            order.task == multiplier_order::AS || order.task == multiplier_order::SA;
+        const bool shares_lane = SHARED_LANE && order.matrix.source == FZ_SOURCE_SHAKE;
+        from_lanes = order.matrix.source != FZ_SOURCE_HOST;
+        from_unpacker = multiplies && !from_lanes && WHOLE_KEM && order.for_kem;
+        from_operands = loads || shares_lane || (multiplies && !from_lanes && !from_unpacker);
+
+        // The reply has S'A word by word, with all eight rows of each, and the whole KEM row by
+        // row.
+        const bool emits_columns = emits && !order.for_kem;
+        pass_rows = from_lanes ? LANES : emits_columns ? FZ_SECRET_ROWS : order.packed ? 2 : 1;
+        last_step = emits_columns                    ? FZ_SECRET_ROWS - 1
+                    : order.packed && STEP_ROWS == 1 ? 1
+                    : loads || emits                 ? 0
+                                                     : WORD_STEPS - 1;
+    }
+};
+
 struct walk {
     multiplier_order order; // its count of rows goes down as they are finished
+    walk_plan plan;
     row_length word_index;
     secret_cursor column; // where AS needs the secret: at A's column
     secret_cursor row;    // where S'A needs it: at lane 0's row of A
-    ap_uint<bits_for(WORD_STEPS)> step;
-    bool first_pass;
+    step_index step;
+    bool last_word, last_pass;
+    bool gives_sums;
+    ap_uint<bits_for(LANES *LANE_SUM_WORDS - 1)> sum_index, sums_left;
 
-    void start(const multiplier_order &next) {
+    void start() {
 #pragma HLS INLINE
-        *this = {next, 0, {0, 0}, {0, 0}, 0, true};
+        plan.start(order);
+        row = {0, 0};
+        step = 0;
+        last_pass = order.matrix.rows <= plan.pass_rows;
+        start_pass();
     }
 
     bool is(int task) const { return order.task == task; }
-    bool from_host() const { return order.matrix.source == FZ_SOURCE_HOST; }
     bool for_kem() const { return WHOLE_KEM && order.for_kem; }
-    bool emits() const { return WHOLE_KEM && is(multiplier_order::EMIT); }
-    bool from_unpacker() const { return for_kem() && from_host() && !is(multiplier_order::LOAD); }
-    int pass_rows() const { return from_host() ? 1 : LANES; }
+    bool multiplies() const {
+        return !gives_sums && (is(multiplier_order::AS) || is(multiplier_order::SA));
+    }
+    bool needs_words() const { return !gives_sums && (WORD_STEPS == 1 || step == 0); }
 
-    // LOAD and EMIT take one of the secret's rows a pass, and one step a word.
-    bool row_by_row() const { return is(multiplier_order::LOAD) || emits(); }
-    unsigned secret_row() const { return (0U - order.matrix.rows.to_uint()) % FZ_SECRET_ROWS; }
+    // LOAD and EMIT visit the secret's rows in order.
+    bool row_by_row() const { return is(multiplier_order::LOAD) || is(multiplier_order::EMIT); }
+    unsigned secret_row() const {
+        return (step.to_uint() - order.matrix.rows.to_uint()) % FZ_SECRET_ROWS;
+    }
 
     // Which of the parts of S'B this pass adds to or emits. They count down to 0.
     unsigned narrow_part() const {
         const unsigned later_rows = order.matrix.rows.to_uint() - 1;
-        const bool adds_b = from_unpacker() && is(multiplier_order::SA);
-        return (emits() ? later_rows / FZ_SECRET_ROWS : adds_b ? later_rows : 0) % NARROW_PARTS;
+        return (is(multiplier_order::EMIT) ? later_rows / FZ_SECRET_ROWS
+                : plan.from_unpacker       ? later_rows
+                                           : 0) %
+               NARROW_PARTS;
+    }
+    bool first_visit() const {
+        return row.line == 0 && row.offset < (plan.from_unpacker ? NARROW_PARTS : 1);
     }
 
     // The secret's rows change fastest, which keeps apart the visits to one sum of S'A.
@@ -57,33 +103,43 @@ struct walk {
     }
     int column_part() const { return static_cast<int>(step.to_uint() / ROW_PARTS % COLUMN_PARTS); }
 
-    bool first_step() const { return step.to_uint() % WORD_STEPS == 0; }
-    bool last_step() const { return row_by_row() || step.to_uint() % WORD_STEPS == WORD_STEPS - 1; }
-    bool last_word() const { return word_index + 1 == order.matrix.words; }
-    bool ends_pass() const { return last_step() && last_word(); }
-    bool last_pass() const { return order.matrix.rows <= pass_rows(); }
-    bool ends_order() const { return ends_pass() && last_pass(); }
+    bool last_step() const { return step == plan.last_step; }
+    bool ends_pass() const {
+        return gives_sums ? sums_left == 0 : last_step() && last_word && !is(multiplier_order::AS);
+    }
+    bool ends_order() const { return ends_pass() && last_pass; }
 
     lane_count active_lanes() const {
-        return last_pass() ? lane_count(order.matrix.rows) : lane_count(pass_rows());
+        return last_pass ? lane_count(order.matrix.rows) : lane_count(plan.pass_rows);
     }
 
     void advance() {
 #pragma HLS INLINE
-        if (!last_step()) {
-            step++;
-            return;
-        }
-        step = 0;
-        if (!last_word()) {
+        const walk at = *this;
+        step = at.last_step() || at.gives_sums ? 0 : at.step.to_int() + 1;
+        sum_index = at.gives_sums ? at.sum_index.to_int() + 1 : 0;
+        sums_left =
+            (at.gives_sums ? at.sums_left.to_int() : at.active_lanes().to_int() * LANE_SUM_WORDS) -
+            1;
+        if (at.ends_pass()) {
+            last_pass = order.matrix.rows <= 2 * plan.pass_rows;
+            order.matrix.rows -= plan.pass_rows;
+            row.advance(plan.from_lanes ? LANES : 1);
+            start_pass();
+        } else if (at.last_step() && !at.gives_sums) {
+            gives_sums = at.last_word;
+            last_word = word_index + 2 == order.matrix.words;
             word_index++;
             column.advance(WORD_ENTRIES);
-            return;
         }
-        first_pass = first_pass && narrow_part() != 0;
+    }
+
+  private:
+    void start_pass() {
+#pragma HLS INLINE
         word_index = 0;
         column = {0, 0};
-        order.matrix.rows -= pass_rows();
-        row.advance(pass_rows());
+        last_word = order.matrix.words == 1;
+        gives_sums = false;
     }
 };

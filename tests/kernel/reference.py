@@ -108,6 +108,7 @@ class _Job:
             sources=sum(1 << FZ[f"SOURCE_{name.upper()}"] for name in sources(fabric)),
             uses_dsp=fabric.dsp,
             checks=1,
+            contains=1,
             kem=fabric.kem,
         )
         return (abilities + fabric.name.encode()).ljust(8 * FZ["IDENTITY_WORDS"], b"\0")
@@ -130,7 +131,11 @@ class _Job:
     def do_secret(self, fields):
         columns = fields["size"]
         _require(0 < columns <= max(SETS) and columns % 4 == 0)
-        matrix = model.words(self.take(ROWS * columns // 4))
+        if fields["packed"]:
+            pairs = np.frombuffer(self.take(ROWS * columns // 8), np.int8).reshape(-1, columns, 2)
+            matrix = pairs.transpose(0, 2, 1).astype("<i2").reshape(-1).view("<u2")
+        else:
+            matrix = model.words(self.take(ROWS * columns // 4))
         _require(np.abs(matrix.view("<i2").astype(int)).max() <= FZ["SECRET_LIMIT"])
         self.hold(matrix)
         return b""

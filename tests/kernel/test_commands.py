@@ -38,6 +38,25 @@ def test_identify_describes_the_fabric(kernel):
     kernel.check(wire.IDENTIFY, wire.IDENTIFY)
 
 
+@pytest.mark.parametrize(("op", "columns"), [("SA", 4), ("SA", 12), ("AS", 640)])
+def test_a_packed_secret_gives_the_same_product(kernel, rng, op, columns):
+    _, product = random_product(rng, op, 640, min(columns, 12), "host")
+    secret = random_secret(rng, columns)
+    packed = kernel.check(wire.packed_secret(secret), product)
+    assert packed.output == kernel.check(wire.secret(secret), product).output
+
+
+@pytest.mark.parametrize("packs", [wire.secret, wire.packed_secret])
+@pytest.mark.parametrize("row", [2, 5])
+def test_a_secret_takes_just_the_entries_in_range(kernel, packs, row):
+    def is_taken(entry):
+        secret = np.zeros((8, 4), int)
+        secret[row, entry % 4] = entry
+        return kernel.run(wire.job(packs(secret))).status == "OK"
+
+    assert list(filter(is_taken, range(-128, 128))) == list(range(-12, 13))
+
+
 def test_an_empty_job_returns_its_tag(kernel):
     for tag in (0, 1, 0x8000, 0xFFFF):
         assert kernel.run(wire.header(tag) + wire.END).answer == ("OK", tag, b"")

@@ -93,6 +93,11 @@ def secret(matrix):
     return command("SECRET", entries(matrix), size=matrix.shape[1])
 
 
+def packed_secret(matrix):
+    pairs = np.asarray(matrix).astype(np.int8).reshape(-1, 2, matrix.shape[1]).transpose(0, 2, 1)
+    return command("SECRET", pairs.tobytes(), size=matrix.shape[1], packed=1)
+
+
 def product(op, n, rows, source, payload=b"", **fields):
     fields |= {"set": SETS.index(n), "source": FZ[f"SOURCE_{source.upper()}"], "count": rows}
     return command(op, payload, **fields)

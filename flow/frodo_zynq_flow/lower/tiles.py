@@ -12,7 +12,9 @@ _NARROW, _WIDE = (1024, 18), (512, 36)
 
 def rom(name: str, words: Sequence[Bits]) -> list[str]:
     width = len(words[0])
-    contents = " ".join(f"{name}[{at}] = {width}'h{number(word):x};" for at, word in enumerate(words))
+    contents = " ".join(
+        f"{name}[{at}] = {width}'h{number(word):x};" for at, word in enumerate(words)
+    )
     return [
         f'(* ram_style = "block" *) reg [{width - 1}:0] {name} [0:{len(words) - 1}];',
         f"initial begin {contents} end",

@@ -31,6 +31,8 @@ def verilog(design: Design) -> Verilog:
     for stream in design.streams:
         if not stream.reader:
             stream.data = (stream.data or (0,) * len(_AXIS_BITS))[: len(_AXIS_BITS)]
+            # The DMA pauses between bursts, and must find words there while the writer restarts.
+            stream.depth += slack(stream)
     live = design.live_wires()
     modules = [build(design, process, live) for process in design.processes]
     ports = list(CLOCK_PORTS)

@@ -1,4 +1,4 @@
-// Generates A on chip for all twelve algorithms, on an XC7Z020.
+// Half of z7020's lanes, with its speed for the AES sets.
 #define FZ_FABRIC_NAME "z7020-aes"
 #define FZ_PART "xc7z020clg400-1"
 #define FZ_LANES 4
