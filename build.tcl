@@ -64,7 +64,7 @@ proc stage_sources {work settings} {
     }
     foreach name {
         hls.tcl vivado.tcl block_design.tcl generated.tcl files.tcl clock.tcl checks.tcl
-        kernel_wrapper.v
+        kernel_wrapper.v rtl/gate.v
     } {
         file copy $::ROOT/overlay/$name $work
     }

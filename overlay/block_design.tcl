@@ -1,7 +1,7 @@
 # The block design. Its numbers come from design.ini and boards.ini, through `settings`.
 #
-#   ps GP0 --> control_bus --> dma --request--> kernel
-#   ps HP0 <-- memory_bus  <-- dma <--reply---- kernel
+#   ps GP0 --> control_bus --> dma --request--> gate --> kernel
+#   ps HP0 <-- memory_bus  <-- dma <--reply---- gate <-- kernel
 #   ps IRQ_F2P <-- interrupts <-- dma
 #
 # FCLK0 clocks everything.
@@ -77,6 +77,11 @@ proc kernel_port {mode} {
     return $ports
 }
 
+# A user's kernel may keep state between packets, so only the accelerator is reset between jobs.
+proc has_gate {} {
+    expr {$::settings(user_source) eq ""}
+}
+
 proc connect {from args} {
     foreach to $args {
         connect_bd_net [get_bd_pins $from] [get_bd_pins $to]
@@ -85,6 +90,22 @@ proc connect {from args} {
 
 proc connect_bus {from to} {
     connect_bd_intf_net [get_bd_intf_pins $from] [get_bd_intf_pins $to]
+}
+
+# Software recovers from a broken job with the DMA's soft reset, which must clear the kernel too.
+proc connect_kernel {dma} {
+    lassign [list $dma/M_AXIS_MM2S $dma/S_AXIS_S2MM $dma/mm2s_prmry_reset_out_n] request reply reset
+    if {[has_gate]} {
+        create_bd_cell -type module -reference frodo_gate gate
+        connect ps/FCLK_CLK0 gate/clk
+        connect $reset gate/resetn
+        connect_bus $request gate/s_request
+        connect_bus gate/m_reply $reply
+        lassign {gate/m_request gate/s_reply gate/kernel_resetn} request reply reset
+    }
+    connect_bd_intf_net [get_bd_intf_pins $request] [kernel_port Slave]
+    connect_bd_intf_net [kernel_port Master] [get_bd_intf_pins $reply]
+    connect $reset kernel/ap_rst_n
 }
 
 # AMD is retiring axi_interconnect, but SmartConnect takes thousands of LUTs more.
@@ -152,16 +173,13 @@ proc build_block_design {has_preset} {
 
     add_interconnect control_bus ps/M_AXI_GP0 $dma/S_AXI_LITE
     add_interconnect memory_bus [list $dma/M_AXI_MM2S $dma/M_AXI_S2MM] ps/S_AXI_HP0
-    connect_bd_intf_net [get_bd_intf_pins $dma/M_AXIS_MM2S] [kernel_port Slave]
-    connect_bd_intf_net [kernel_port Master] [get_bd_intf_pins $dma/S_AXIS_S2MM]
+    connect_kernel $dma
     add_interrupts $dma
 
     connect ps/FCLK_CLK0 ps/M_AXI_GP0_ACLK ps/S_AXI_HP0_ACLK resets/slowest_sync_clk kernel/ap_clk \
         $dma/s_axi_lite_aclk $dma/m_axi_mm2s_aclk $dma/m_axi_s2mm_aclk
     connect ps/FCLK_RESET0_N resets/ext_reset_in
     connect resets/peripheral_aresetn $dma/axi_resetn
-    # Software recovers from a broken job with the DMA's soft reset, which must clear the kernel too.
-    connect $dma/mm2s_prmry_reset_out_n kernel/ap_rst_n
 
     map_address ps/Data $dma/S_AXI_LITE/Reg [dma_setting base] [dma_setting range]
     set memory [format 0x%08X [expr {$::settings(memory_mib) << 20}]]

@@ -20,8 +20,11 @@ proc add_kernel_sources {} {
         update_ip_catalog
     } else {
         add_files -norecurse {kernel.sv kernel_wrapper.v}
-        update_compile_order -fileset sources_1
     }
+    if {[has_gate]} {
+        add_files -norecurse gate.v
+    }
+    update_compile_order -fileset sources_1
 }
 
 run_stage vivado {

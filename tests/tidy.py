@@ -95,7 +95,7 @@ RULES = {
     "host/provider/*": openssl,
     "host/tools/*": lambda: ['-DFZ_BOARD_CLOCKS={"",1}', "-DFZ_ASSUMED_MHZ=1"],
     "*xrt*": xrt,
-    "sim/dma/rtl_kernel.cpp": verilated,
+    "sim/dma/rtl_kernel.cpp": lambda: verilated(rtl.ACCELERATOR),
     "sim/dma/csim_kernel.cpp": checked_streams,
     "sim/kernel/*": verilated,
     "sim/system/*": lambda: [*verilated(system.SYSTEM), *native.system_flags()],

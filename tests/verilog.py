@@ -14,6 +14,7 @@ KERNEL = Path("tests/kernel/loopback.v")
 EXEMPT = "tests"
 # A generate block is only checked with parameters that choose it.
 PARAMETERS = {"fifo": [[f"-GDEPTH={depth}", "-GWIDTH=8"] for depth in (1, 2, 3, 64, 512)]}
+PARAMETERS["frodo_accelerator"] = [[], ["-GGATED=1'b0"]]
 
 
 def primitives():

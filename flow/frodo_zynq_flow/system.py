@@ -45,12 +45,13 @@ def verilog_digest(kernel: Path) -> str:
 
 
 def dma_area() -> synth.Area:
-    return synth.area(_mapped_dma())
+    return synth.area(_mapped_dma(gated=True))
 
 
 def link(kernel: Path, name: str) -> Chip:
+    """`name` is the build's fabric. A user's kernel, "kernel:TOP", gets no job gate."""
     accelerator = synth.synthesise_verilog(kernel, name).netlist
-    dma = json.dumps({SYSTEM: _mapped_dma()})
+    dma = json.dumps({SYSTEM: _mapped_dma(gated=not name.startswith("kernel:"))})
     script = _LINK.format(d=block_design.load())
 
     def make(folder: Path) -> None:
@@ -71,8 +72,9 @@ def link(kernel: Path, name: str) -> Chip:
     return Chip(folder / "chip.json", synth.Area(*json.loads((folder / "area.json").read_text())))
 
 
-def _mapped_dma() -> netlist.Module:
+def _mapped_dma(gated: bool) -> netlist.Module:
     ports = kernel_verilog().read_text().partition(f"module {TOP} (")[2].partition(";")[0]
     text = "".join(path.read_text() for path in dma_sources())
     text += f"(* blackbox *) module {TOP} ({ports};\nendmodule\n"
-    return synth.map_module(SYSTEM, text, f"-chparam BASE {block_design.load().dma_base}")
+    parameters = f"-chparam BASE {block_design.load().dma_base} -chparam GATED {gated:d}"
+    return synth.map_module(SYSTEM, text, parameters)

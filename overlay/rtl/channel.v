@@ -20,7 +20,9 @@ module frodo_channel #(
   input wire quiet,  // there are none
   input wire done,
   input wire [25:0] moved,
-  input wire [2:0] failure  // decode, slave and internal error
+  input wire [2:0] failure,  // decode, slave and internal error
+  output reg failed,
+  input wire shut_down  // either channel has failed
 );
   localparam [4:0] DMACR = FIRST, DMASR = FIRST + 1, ADDRESS = FIRST + 6, LENGTH = FIRST + 10;
   localparam RUN = 0, RESET = 2, COMPLETION = 12, ERROR = 14;
@@ -40,7 +42,7 @@ module frodo_channel #(
 
   always @(posedge clk) begin
     if (write && index == DMACR) begin
-      run <= written[RUN] && errors == 0;
+      run <= written[RUN] && !shut_down;
       completion_enabled <= written[COMPLETION];
       error_enabled <= written[ERROR];
     end
@@ -59,7 +61,9 @@ module frodo_channel #(
       length <= moved;
     end
     errors <= errors | failure;
-    if (failure != 0) {run, erred} <= 2'b01;
+    if (failure != 0) {failed, erred} <= 2'b11;
+    // A driver that waits only for a completion must wake too.
+    if (shut_down && run) {run, completed} <= 2'b01;
 
     // Once begun, a stop lasts until the bus is quiet, even if Run is set again.
     stop <= !run || resetting || (stop && !quiet);
@@ -68,7 +72,7 @@ module frodo_channel #(
     interrupt <= (completed && completion_enabled) || (erred && error_enabled);
 
     if (reset) begin
-      {run, idle, busy, loaded, start, errors, interrupt} <= 0;
+      {run, idle, busy, loaded, start, errors, failed, interrupt} <= 0;
       {completion_enabled, error_enabled, completed, erred, address, length} <= 0;
       {stop, halted} <= 2'b11;
     end

@@ -38,19 +38,27 @@ module frodo_register_port #(
 );
   localparam FIXED = 2'b00;
   reg idle, fetching, storing, last_store, ours, advances;
+  reg [4:0] read_matches, write_matches;
   reg [3:0] reads_left;
   wire read_taken = rvalid && rready;
   wire write_taken = wvalid && wready;
-  wire [31:0] address = arready ? araddr : awaddr;
+
+  // An address stands still for a cycle before it is taken. That cycle compares it in five pieces.
+  function [4:0] like_base(input [31:7] address);
+    integer i;
+    for (i = 0; i < 5; i = i + 1) like_base[i] = address[7+5*i +: 5] == BASE[7+5*i +: 5];
+  endfunction
 
   always @(posedge clk) begin
     arready <= idle && arvalid && !awvalid;
     awready <= idle && awvalid;
     idle <= idle ? !(arvalid || awvalid) : (read_taken && rlast) || (bvalid && bready);
+    read_matches <= like_base(araddr[31:7]);
+    write_matches <= like_base(awaddr[31:7]);
     if (arready || awready) begin
       id <= arready ? arid : awid;
-      index <= address[6:2];
-      ours <= address[31:7] == BASE[31:7];
+      index <= arready ? araddr[6:2] : awaddr[6:2];
+      ours <= arready ? &read_matches : &write_matches;
       advances <= (arready ? arburst : awburst) != FIXED;
       reads_left <= arlen;
     end else if (fetching || storing) begin

@@ -32,27 +32,27 @@ module frodo_s2mm (
   input wire [1:0] bresp
 );
   (* ram_style = "distributed" *) reg [72:0] beats [0:31];
-  reg [4:0] head, tail;
+  reg [4:0] head, whole, tail;  // the beats before `whole` belong to announced bursts
   reg [28:0] word, burst_word;
   reg [22:0] words_left, words_moved;
   reg [2:0] bytes_moved;
-  reg [3:0] gathered;          // beats of the burst that is not yet announced
-  reg [3:0] unsent, unanswered;  // announced bursts
-  reg receiving, ended, full, room, answered;
+  reg [3:0] gathered;    // beats of the burst that is not yet announced
+  reg [3:0] unanswered;  // announced bursts
+  reg receiving, ended, full, room, plenty, at_boundary, announced, answered;
 
   wire [4:0] held = tail - head;
-  wire closes = tlast || &word[3:0];
+  wire closes = tlast || at_boundary;
   wire fits = !full || (tlast && !tkeep[length[2:0]]);
   wire arrives = tvalid && tready;
   wire stores = arrives && fits;
   wire announces = stores && closes;
-  wire sent = wvalid && wready && wlast;
+  wire settled = unanswered == 0 && !announced;
 
   assign tready = receiving && room && !(closes && (awvalid || unanswered[3]));
   assign awaddr = {burst_word, 3'b0};
   assign {wlast, wstrb, wdata} = beats[head];
   assign moved = {words_moved, bytes_moved};
-  assign quiet = unanswered == 0 && !receiving;
+  assign quiet = settled && !receiving;
 
   function [2:0] bytes_in(input [7:0] keep);
     integer i;
@@ -69,6 +69,7 @@ module frodo_s2mm (
     if (arrives) begin
       tail <= tail + 1'b1;
       word <= word + 1'b1;
+      at_boundary <= word[3:0] == 14;
       words_left <= words_left - 1'b1;
       full <= words_left == 1;
       words_moved <= words_moved + {22'b0, tkeep[7]};
@@ -83,27 +84,31 @@ module frodo_s2mm (
       burst_word <= {word[28:4], word[3:0] - gathered};
       awlen <= gathered;
     end
+    announced <= announces;
+    if (announced) whole <= tail;
     if (wvalid && wready) head <= head + 1'b1;
-    unsent <= unsent + {3'b0, announces} - {3'b0, sent};
-    wvalid <= announces || unsent > {3'b0, sent};
+    // WREADY comes late, so whether another beat follows is worked out a cycle ahead, cautiously.
+    plenty <= whole - head > 5'd2;
+    wvalid <= wvalid ? !wready || plenty : head != whole;
     answered <= bvalid;
-    unanswered <= unanswered + {3'b0, announces} - {3'b0, answered};
+    unanswered <= unanswered + {3'b0, announced} - {3'b0, answered};
 
     failure <= {bvalid && bresp == 2'b11, bvalid && bresp == 2'b10, arrives && !fits};
-    done <= ended && unanswered == 0 && !stop && failure == 0;
+    done <= ended && settled && !stop && failure == 0;
     if (stores && tlast) ended <= 1;
-    else if (unanswered == 0 || stop || failure != 0) ended <= 0;
+    else if (settled || stop || failure != 0) ended <= 0;
 
     if (start) begin
       word <= address[31:3];
+      at_boundary <= &address[6:3];
       words_left <= length[25:3];
       full <= length[25:3] == 0;
-      {head, tail, gathered, words_moved} <= 0;
+      {head, whole, tail, gathered, words_moved} <= 0;
       receiving <= 1;
     end
     if (reset) begin
-      {receiving, ended, awvalid, wvalid, unsent, unanswered, answered, done, failure} <= 0;
-      {head, tail} <= 0;
+      {receiving, ended, awvalid, wvalid, announced, unanswered, answered, done, failure} <= 0;
+      {head, whole, tail} <= 0;
     end
   end
 endmodule

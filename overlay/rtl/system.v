@@ -1,7 +1,8 @@
 // Everything in the programmable logic: a DMA with the registers of AMD's, and the accelerator behind
 // it. The ports in capitals have the names of the PS7's pins.
 module frodo_system #(
-  parameter [31:0] BASE = 32'h4040_0000
+  parameter [31:0] BASE = 32'h4040_0000,
+  parameter [0:0] GATED = 1
 ) (
   input wire clk,
   input wire FCLKRESETN,
@@ -111,37 +112,40 @@ module frodo_system #(
   wire [31:0] mm2s_address, s2mm_address;
   wire [25:0] mm2s_length, s2mm_length, s2mm_moved;
   wire [2:0] mm2s_failure, s2mm_failure;
-  wire [1:0] start, done;
+  wire [1:0] start, done, failed;
   frodo_channel #(.FIRST(0)) mm2s_channel (
     .clk(clk), .reset(reset), .resetting(resetting),
     .index(index), .value(mm2s_value), .write(write), .written(written),
     .asks_for_reset(asks_for_reset[0]), .interrupt(mm2s_interrupt),
     .address(mm2s_address), .length(mm2s_length), .start(start[0]), .stop(stop[0]),
-    .quiet(quiet[0]), .done(done[0]), .moved(mm2s_length), .failure(mm2s_failure)
+    .quiet(quiet[0]), .done(done[0]), .moved(mm2s_length), .failure(mm2s_failure),
+    .failed(failed[0]), .shut_down(|failed)
   );
   frodo_channel #(.FIRST(12)) s2mm_channel (
     .clk(clk), .reset(reset), .resetting(resetting),
     .index(index), .value(s2mm_value), .write(write), .written(written),
     .asks_for_reset(asks_for_reset[1]), .interrupt(s2mm_interrupt),
     .address(s2mm_address), .length(s2mm_length), .start(start[1]), .stop(stop[1]),
-    .quiet(quiet[1]), .done(done[1]), .moved(s2mm_moved), .failure(s2mm_failure)
+    .quiet(quiet[1]), .done(done[1]), .moved(s2mm_moved), .failure(s2mm_failure),
+    .failed(failed[1]), .shut_down(|failed)
   );
 
   wire request_valid, request_ready, request_last, reply_valid, reply_ready, reply_last;
   wire [7:0] request_keep, reply_keep;
-  wire [63:0] reply_data;
+  wire [63:0] request_data, reply_data;
   frodo_mm2s mm2s (
     .clk(clk), .reset(reset),
     .address(mm2s_address), .length(mm2s_length), .start(start[0]), .stop(stop[0]),
     .quiet(quiet[0]), .done(done[0]), .failure(mm2s_failure),
     .arvalid(SAXIHP0ARVALID), .arready(SAXIHP0ARREADY), .araddr(SAXIHP0ARADDR),
     .arlen(SAXIHP0ARLEN), .rvalid(SAXIHP0RVALID), .rready(SAXIHP0RREADY), .rresp(SAXIHP0RRESP),
-    .rlast(SAXIHP0RLAST),
-    .tvalid(request_valid), .tready(request_ready), .tkeep(request_keep), .tlast(request_last)
+    .rdata(SAXIHP0RDATA), .rlast(SAXIHP0RLAST),
+    .tvalid(request_valid), .tready(request_ready), .tdata(request_data), .tkeep(request_keep),
+    .tlast(request_last)
   );
-  frodo_kernel kernel (
+  frodo_accelerator #(.GATED(GATED)) accelerator (
     .ap_clk(clk), .ap_rst_n(kernel_runs),
-    .request_TVALID(request_valid), .request_TREADY(request_ready), .request_TDATA(SAXIHP0RDATA),
+    .request_TVALID(request_valid), .request_TREADY(request_ready), .request_TDATA(request_data),
     .request_TKEEP(request_keep), .request_TSTRB(request_keep), .request_TLAST(request_last),
     .reply_TVALID(reply_valid), .reply_TREADY(reply_ready), .reply_TDATA(reply_data),
     .reply_TKEEP(reply_keep), .reply_TSTRB(), .reply_TLAST(reply_last)

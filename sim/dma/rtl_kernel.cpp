@@ -1,5 +1,5 @@
-// The kernel as Verilog, in Verilator.
-#include "Vfrodo_kernel.h"
+// The kernel and its job gate as Verilog, in Verilator.
+#include "Vfrodo_accelerator.h"
 #include "kernel.h"
 #include "verilated_top.h"
 #include "watch.h"
@@ -70,7 +70,7 @@ class RtlKernel final : public Kernel {
         top_.settle();
     }
 
-    VerilatedTop<Vfrodo_kernel> top_;
+    VerilatedTop<Vfrodo_accelerator> top_;
     uint64_t quiet_ = 0;
     std::string obstacle_;
 };

@@ -15,6 +15,8 @@ from frodo_zynq_setup import cache, tools
 from frodo_zynq_sim import native
 
 TOP = "frodo_kernel"
+# The kernel behind the job gate, in overlay/rtl.
+ACCELERATOR = "frodo_accelerator"
 
 VERILATOR_FLAGS = (
     *("--cc", "-O3", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
@@ -63,7 +65,7 @@ def _overview(verilog: Path) -> Path:
     for name in re.findall(r" (\w+)_process \($", top, re.MULTILINE):
         body = text[text.index(f"module {TOP}_{name} (") :].partition("endmodule")[0]
         signals += [f"{name}_process.{s}" for s in ("first_done", *_FLAG.findall(body))]
-    rules += [f'tracing_on -scope "{TOP}.{signal}"' for signal in signals]
+    rules += [f'tracing_on -scope "{ACCELERATOR}.kernel.{signal}"' for signal in signals]
 
     def make(folder: Path) -> None:
         (folder / "overview.vlt").write_text("\n".join([*rules, ""]))
@@ -95,6 +97,7 @@ def verilate(
     fst: bool = False,
     flags: Sequence[str] = (),
     system: bool = False,
+    gated: bool = True,
 ) -> Path:
     """Builds a module from any Verilog whose top has the kernel's ports, such as a netlist."""
     file_name = f"libfrodozynq-rtl-{name}.so"
@@ -104,9 +107,9 @@ def verilate(
     adapter, defines = native.DMA / "rtl_kernel.cpp", []
     if system:
         adapter, defines = native.SYSTEM / "rtl_logic.cpp", native.system_flags()
-        sources = [*sources, *dma_sources()]
         options.append(f"-GBASE={block_design.load().dma_base}")
-    options += ["--top-module", SYSTEM if system else TOP]
+    sources = [*sources, *dma_sources()]
+    options += [f"-GGATED=1'b{gated:d}", "--top-module", SYSTEM if system else ACCELERATOR]
 
     def compile_kernel(folder: Path) -> None:
         work = folder / "verilated"

@@ -30,6 +30,7 @@ from tests.kernel.bench import (
 BASE = block_design.load().dma_base
 PAGE, MEMORY_BYTES = 4096, 16 * 4096
 REPLY_AT = MEMORY_BYTES // 2
+FAILED = HALTED | ERROR_IRQ | COMPLETION_IRQ
 HELD = {
     "hp_ar": ("addr", "len", "size", "burst", "id"),
     "hp_aw": ("addr", "len", "size", "burst", "id"),
@@ -37,7 +38,7 @@ HELD = {
     "gp_r": ("data", "resp", "last", "id"),
     "gp_b": ("resp", "id"),
 }
-case = cocotb.test(timeout_time=5, timeout_unit="ms")
+case = cocotb.test(timeout_time=0.5, timeout_unit="ms")
 
 
 class Memory:
@@ -158,13 +159,13 @@ async def a_beat_a_cycle(dut):
 
 
 @case
-async def an_error_response_halts_its_channel(dut):
+async def an_error_response_halts_the_channels(dut):
     system = await System.start(dut)
     for channel, start in ((MM2S, 0), (S2MM, REPLY_AT)):
         for offset in (0, 520, 1016):
             system.memory.broken = range(start + offset, start + offset + 8)
             await system.submit(0, REPLY_AT, 1024)
-            assert await system.outcome(channel) == HALTED | SLAVE_ERROR | ERROR_IRQ
+            assert await system.outcome(channel) == FAILED | SLAVE_ERROR
             await system.recover()
 
 
@@ -173,7 +174,7 @@ async def a_long_packet_stays_in_its_buffer(dut):
     system = await System.start(dut)
     beyond = system.memory.bytes[REPLY_AT + 300 :]
     await system.submit(0, REPLY_AT, 1024, room=300)
-    assert await system.outcome(S2MM) == HALTED | INTERNAL_ERROR | ERROR_IRQ
+    assert await system.outcome(S2MM) == FAILED | INTERNAL_ERROR
     assert system.memory.bytes[REPLY_AT + 300 :] == beyond
     await system.recover()
 

@@ -18,4 +18,4 @@ LIKE_AMDS = ["model", *_REAL]
 def module(kind):
     if kind == "amd":
         return designs.module("loopback")
-    return rtl.verilate([LOOPBACK], "loopback", system=kind == "ours")
+    return rtl.verilate([LOOPBACK], "loopback", system=kind == "ours", gated=False)

@@ -253,12 +253,11 @@ def test_a_packet_that_outruns_its_buffer_is_an_internal_error(amds, room):
 
 
 @pytest.mark.parametrize("channel", [MM2S, S2MM])
-def test_an_address_without_memory_is_a_decode_error(bench, kind, channel):
+def test_an_address_without_memory_is_a_decode_error(bench, channel):
     for each in (S2MM, MM2S):
         bench.start(each, MEMORY_BYTES - 128 if each == channel else 0, 256)
     bench.dma.run()
-    completion = 0 if kind == "ours" else COMPLETION_IRQ
-    assert bench.status(channel) == HALTED | DECODE_ERROR | ERROR_IRQ | completion
+    assert_shut_down(bench, channel, DECODE_ERROR)
     assert_recovers(bench)
 
 
@@ -277,11 +276,11 @@ def test_a_bus_error_shuts_both_channels_down_when_its_transfer_ends(amds, name,
     assert_recovers(amds)
 
 
-def test_an_error_keeps_a_halted_channel_halted(amds):
-    amds.start(MM2S, MEMORY_BYTES, 8)
-    amds.dma.run()
-    amds.dma.write(S2MM + DMACR, RUN)
-    assert amds.status(S2MM) == HALTED
+def test_an_error_keeps_a_halted_channel_halted(bench):
+    bench.start(MM2S, MEMORY_BYTES, 8)
+    bench.dma.run()
+    bench.dma.write(S2MM + DMACR, RUN)
+    assert bench.status(S2MM) == HALTED
 
 
 @pytest.mark.parametrize("name", CHANNELS)

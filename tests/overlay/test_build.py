@@ -60,9 +60,14 @@ def test_the_design_is_the_one_that_software_expects(checkout):
     assert "smartconnect" not in {m.get("MODTYPE") for m in system.iter("MODULE")}
 
 
-def test_a_soft_reset_of_the_dma_resets_the_kernel(checkout):
-    kernel = hwh.module(checkout.build(), "frodo_kernel")
-    assert hwh.driver(kernel, "ap_rst_n") == "axi_dma_0/mm2s_prmry_reset_out_n"
+def test_a_soft_reset_of_the_dma_resets_the_kernel_through_the_gate(checkout):
+    system = checkout.build()
+    gate, kernel = hwh.module(system, "frodo_gate"), hwh.module(system, "frodo_kernel")
+    assert hwh.driver(gate, "resetn") == "axi_dma_0/mm2s_prmry_reset_out_n"
+    assert hwh.driver(kernel, "ap_rst_n") == "gate/kernel_resetn"
+    buses = {bus.get("BUSNAME") for bus in kernel.iter("BUSINTERFACE")}
+    assert "gate_m_request" in buses
+    assert buses < {bus.get("BUSNAME") for bus in gate.iter("BUSINTERFACE")}
 
 
 def test_the_bin_is_the_payload_with_its_words_swapped(checkout):

@@ -56,11 +56,13 @@ PRAGMAS = {
         (DESIGN, "PCW_IRQ_F2P_INTR 1", "PCW_IRQ_F2P_INTR 0", "no pins matched 'ps/IRQ_F2P'"),
         (DESIGN, " kernel/ap_clk", "", "kernel/ap_clk is not connected"),
         (DESIGN, DMA_CLOCKS, "$dma/s_axi_lite_aclk", "m_axi_mm2s_aclk is not connected"),
-        (DESIGN, "connect $dma/mm2s_prmry", "# ", "kernel/ap_rst_n is not connected"),
+        (DESIGN, "connect $reset kernel", "# ", "kernel/ap_rst_n is not connected"),
+        (DESIGN, "gate/s_request", "gate/m_request", "cannot drive"),
+        ("overlay/rtl/gate.v", "s_reply:m_reply", "s_reply", "m_reply has no clock"),
         (DESIGN, "connect resets/peripheral_aresetn $name", "# ", "ARESETN is not connected"),
         (DESIGN, "$dma/mm2s_prmry_reset_out_n", "ps/FCLK_RESET0_N", "does not suit"),
         (DESIGN, "connect interrupts/dout", "# ", "IRQ_F2P is not connected"),
-        (DESIGN, "connect_bd_intf_net [kernel_port", "# ", "S_AXIS_S2MM is not connected"),
+        (DESIGN, "connect_bd_intf_net [kernel_port", "# ", "kernel/reply is not connected"),
         (DESIGN, "kernel_port Slave", "kernel_port Master", "cannot drive"),
         (DESIGN, "c_include_sg 0", "c_include_sg 1", "m_axi_sg_aclk is not connected"),
         (DESIGN, "s2mm_tdata_width [dma_setting data_bits]", "s2mm_tdata_width 32", "in width"),
@@ -103,6 +105,7 @@ def test_every_name_is_in_metadata_that_vivado_wrote(checkout, vectors):
         real[core] |= names
     ours = names_by_core([checkout.build(conditions=["no_board_files"])])
     kernel = ours.pop("xilinx.com:hls:frodo_kernel:1.0")
+    del ours["xilinx.com:module_ref:frodo_gate:1.0"]
 
     assert len(ours) == 6
     assert {core: names - real[core] for core, names in ours.items() if names - real[core]} == {}

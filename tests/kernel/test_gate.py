@@ -1,0 +1,53 @@
+"""The job gate, around a kernel that keeps state and never stops sending."""
+
+import struct
+from pathlib import Path
+
+import pytest
+
+from frodo_zynq_sim import rtl
+from frodo_zynq_sim.dma import Counter
+from tests.kernel.bench import MM2S, Bench
+
+UNRULY = Path(__file__).with_name("unruly.v")
+
+
+def last_beat(reply):
+    """The beats that the kernel has taken since its reset, and its cycles in reset."""
+    assert len(reply) == 8 * 8
+    return struct.unpack("<2I", reply[-8:])
+
+
+@pytest.mark.parametrize("system", [False, True])
+@pytest.mark.parametrize("options", ["", "stall=60,random_state=1"])
+def test_a_reset_follows_each_reply_and_precedes_each_request(system, options):
+    bench = Bench(rtl.verilate([UNRULY], "unruly", system=system), options)
+    replies = [last_beat(bench.exchange(bytes(8 * beats))) for beats in (3, 1, 40)]
+    resets = replies[0][1]
+    assert replies == [(3, resets), (1, resets + 2), (40, resets + 4)]
+    assert bench.dma.count(Counter.REPLY_BEATS) == 3 * 8
+
+
+def test_a_request_waits_for_the_reply_before_it():
+    bench = Bench(rtl.verilate([UNRULY], "unruly"))
+    for beats in (3, 5):
+        bench.send(bytes(8 * beats))
+        bench.dma.run(500)
+    assert (bench.dma.count(Counter.REQUEST_BEATS), bench.status(MM2S)) == (3, 0)
+    for beats in (3, 5):
+        bench.receive()
+        bench.dma.run()
+        assert last_beat(bench.received())[0] == beats
+    assert bench.dma.count(Counter.VIOLATIONS) == 0
+
+
+@pytest.mark.parametrize("system", [False, True])
+def test_without_the_gate_a_kernel_keeps_its_state(system):
+    bench = Bench(rtl.verilate([UNRULY], "unruly", system=system, gated=False))
+    for beats in (3, 5):
+        bench.send(bytes(8 * beats))
+        bench.dma.run(500)
+    for _ in range(2):
+        bench.receive()
+        bench.dma.run(500)
+    assert last_beat(bench.received())[0] == 3 + 5
