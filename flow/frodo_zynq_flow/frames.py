@@ -6,6 +6,7 @@ X-Ray's program writes a file, and packets.py reads it, so that neither judges i
 import re
 import tempfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,21 +78,22 @@ def read(path: Path) -> Contents:
     if wrong := np.count_nonzero(packets.ecc(frames) != codes):
         doubts.append(f"{path} has {wrong} frames whose ECC is wrong")
 
-    bits = np.unpackbits(frames.astype("<u4").view(np.uint8), axis=1, bitorder="little").view(bool)
+    bits = np.unpackbits(frames.astype("<u4").view(np.uint8), bitorder="little").view(bool)
     unexplained = bits.copy()
     by_type = defaultdict(list)
     for name, tile in database.tiles(part).items():
         if tile["bits"] and not any("alias" in bus for bus in tile["bits"].values()):
             by_type[tile["type"]].append(name)
-    features: Features = defaultdict(set)
-    for kind, names in by_type.items():
-        _match(kind, names, part, bits, unexplained, features)
+    features: Features = {}
+    for kind in filter(database.features, by_type):
+        features |= _match(kind, by_type[kind], part, bits, unexplained)
     addresses = database.frame_addresses(part)
-    left = [(addresses[row], int(offset)) for row, offset in np.argwhere(unexplained)]
+    places = (divmod(int(at), _FRAME_BITS) for at in np.flatnonzero(unexplained))
+    left = [(addresses[row], offset) for row, offset in places]
     if left:
         first = f"bit {left[0][1]} of frame 0x{left[0][0]:08X}"
         doubts.append(f"{path} has {len(left)} unexplained bits; the first is {first}")
-    return Contents(part, dict(features), doubts, left)
+    return Contents(part, features, doubts, left)
 
 
 def _part(commands: list[packets.Packet]) -> str:
@@ -111,28 +113,51 @@ def _frames(commands: list[packets.Packet], part: str) -> packets.Words:
     return written[0].reshape(count, -1).copy()
 
 
+class _Table(NamedTuple):
+    """A type of tile's features. One with few bits repeats its last, so that all have as many."""
+
+    names: NDArray[np.object_]
+    spots: list[tuple[str, int]]  # each bit's bus, and its distance from the tile's first there
+    wanted: NDArray[np.intp]  # the spots of each feature
+    cleared: NDArray[np.bool_]  # those of them that must be 0
+
+
+@cache
+def _table(kind: str) -> _Table:
+    features = database.features(kind)
+    most = max(map(len, features.values()))
+    padded = [bit for bits in features.values() for bit in (*bits, *bits[-1:] * most)[:most]]
+    spots: dict[tuple[str, int], int] = {}
+    wanted = [
+        spots.setdefault((b.bus, b.frame * _FRAME_BITS + b.offset), len(spots)) for b in padded
+    ]
+    return _Table(
+        np.array([*features], object),
+        [*spots],
+        np.reshape(wanted, (-1, most)),
+        np.reshape([not bit.value for bit in padded], (-1, most)),
+    )
+
+
 def _match(
-    kind: str,
-    names: list[str],
-    part: str,
-    bits: NDArray[np.bool_],
-    unexplained: NDArray[np.bool_],
-    found: Features,
-) -> None:
-    """Tries each feature on all the tiles of a type at once."""
+    kind: str, names: list[str], part: str, bits: NDArray[np.bool_], unexplained: NDArray[np.bool_]
+) -> Features:
+    """Tries all the features on all the tiles of a type at once."""
+    table, rows = _table(kind), database.frame_rows(part)
     tiles = [database.tiles(part)[name] for name in names]
-    rows = database.frame_rows(part)
-    places = {}
+    firsts = {}
     for bus in tiles[0]["bits"]:
-        origins = [database.origin(tile, bus) for tile in tiles]
-        places[bus] = np.array([(rows[address], offset) for address, offset in origins]).T
-    for feature, wanted in database.features(kind).items():
-        spots = [(places[b.bus][0] + b.frame, places[b.bus][1] + b.offset) for b in wanted]
-        present = np.all([bits[at] == b.value for at, b in zip(spots, wanted, strict=True)], axis=0)
-        for index in np.flatnonzero(present):
-            found[names[index]].add(feature)
-        for row, offset in spots:
-            unexplained[row[present], offset[present]] = False
+        origins = (database.origin(tile, bus) for tile in tiles)
+        firsts[bus] = np.array([rows[at] * _FRAME_BITS + bit for at, bit in origins], np.int32)
+    places = np.array([firsts[bus] + distance for bus, distance in table.spots])
+    values = bits[places]
+    present = np.ones((len(table.names), len(tiles)), bool)
+    for spots, cleared in zip(table.wanted.T, table.cleared.T, strict=True):
+        present &= values[spots] ^ cleared[:, None]
+    tile, feature = np.nonzero(present.T)
+    unexplained[places[table.wanted[feature], tile[:, None]]] = False
+    by_tile = np.split(table.names[feature], np.searchsorted(tile, range(1, len(tiles))))
+    return {name: set(found) for name, found in zip(names, by_tile, strict=True) if len(found)}
 
 
 def _assemble(frames: dict[int, NDArray[np.uint8]], part: str) -> bytes:

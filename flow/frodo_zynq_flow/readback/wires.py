@@ -112,15 +112,13 @@ class Routing:
             for wire, switch in (switches[name] for name in names if name in switches):
                 self._closed[self._metal.node(tile, wire)].append((tile, switch))
                 self._loads[self._metal.node(tile, switch.source)] += switch.femtofarads
-        for node in self._closed:
-            self._trace(node)  # Two drivers do harm even where nothing listens.
 
     def kind(self, tile: str) -> _TileType:
         return tile_type(self._types[tile])
 
     def drivers(self) -> list[Pin]:
-        """The pins that feed a switch."""
-        traces = (self._traces[node] for node in self._closed)
+        """The pins that feed any switch. Two drivers do harm even where nothing listens."""
+        traces = map(self._trace, self._closed)
         return sorted({trace.driver for trace in traces if isinstance(trace.driver, Pin)})
 
     def _trace(self, node: int) -> Trace:
