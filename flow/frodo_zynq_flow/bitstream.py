@@ -13,8 +13,8 @@ _DSP_IN_USE = re.compile(r"DSP48\.(DSP_.)\.ZIS_CLK_INVERTED")
 # What Vivado writes for one register on A and on B, and for the attributes that we leave alone.
 _DSP_SETTINGS = {"AREG_1", "BREG_1", "ZAREG_2_ACASCREG_1", "ZBREG_2_BCASCREG_1"}
 _DSP_SETTINGS |= {f"MASK[{bit}]" for bit in range(46)}
-_RAM_IN_USE = {"RAMB18_Y0.IN_USE", "RAMB18_Y1.IN_USE"}
-_RAM_SETTINGS = {f"ZALMOST_{end}_OFFSET[{bit}]" for end in ("EMPTY", "FULL") for bit in range(13)}
+# The lower half of a block RAM could be a FIFO, and Vivado writes that one's defaults.
+_FIFO_SETTINGS = {f"ZALMOST_{end}_OFFSET[{bit}]" for end in ("EMPTY", "FULL") for bit in range(13)}
 
 
 def write(kernel: Path, name: str, part: str, path: Path, seed: int = 1) -> synth.Area:
@@ -34,8 +34,8 @@ def complete(fasm: str, part: str) -> frames.Features:
             for pin, bits in _UNTIED_DSP_PINS.items():
                 names |= {f"{dsp}_{pin}{bit}.DSP_GND_{tile[len('DSP_')]}" for bit in bits}
                 names |= {f"DSP48.{dsp}.ZIS_{pin}_INVERTED[{bit}]" for bit in bits}
-        if not names.isdisjoint(_RAM_IN_USE):
-            names |= _RAM_SETTINGS
+        if "RAMB18_Y0.IN_USE" in names:
+            names |= _FIFO_SETTINGS
     _trim_the_clocks_spine(features, part)
     return features
 

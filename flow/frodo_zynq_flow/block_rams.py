@@ -18,6 +18,8 @@ def fill_in(module: Module) -> None:
         width = max(int(settings[name], 2) for name in _WIDTHS)
         if settings["RAM_MODE"] == "TDP":
             settings |= {name: f"{width:032b}" for name in _WIDTHS if not int(settings[name], 2)}
+            if set(pins["WEBWE"]) == {"0"}:
+                settings["WRITE_MODE_B"] = "WRITE_FIRST"
         # An address counts bits, so its lowest ones fall within a word.
         within = width.bit_length() - 1
         clock = next(pins[name] for name, _, _ in _PORTS if isinstance(pins[name][0], int))

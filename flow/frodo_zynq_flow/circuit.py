@@ -33,12 +33,13 @@ class FlipFlop(NamedTuple):
 
 
 class BlockRam(NamedTuple):
-    """It starts from zeros. A read that meets a write gives the old word."""
+    """One port that reads. A read that meets a write gives the old word."""
 
     outputs: Sequence[int]
     enable: int
     address: Sequence[int]
     write: WritePort
+    initial: Sequence[int]  # the first words; the rest are 0
 
 
 class Dsp(NamedTuple):

@@ -56,6 +56,10 @@ def serialise(circuit: Circuit, ports: Sequence[str]) -> bytes:
     return array.array("I", _numbers(circuit, ports)).tobytes()
 
 
+def _halves(number: int) -> tuple[int, int]:
+    return number & 0xFFFFFFFF, number >> 32
+
+
 def _bus(nets: Sequence[int]) -> list[int]:
     return [len(nets), *nets]
 
@@ -71,7 +75,7 @@ def _numbers(circuit: Circuit, ports: Sequence[str]) -> Iterator[int]:
     nowhere = circuit.nets  # for the bits of an input that nothing reads
     yield from (circuit.nets + 1, len(gates))
     for gate in gates:
-        yield from (gate.table & 0xFFFFFFFF, gate.table >> 32, gate.output, *gate.inputs)
+        yield from (*_halves(gate.table), gate.output, *gate.inputs)
         yield from [LOW] * (_GATE_INPUTS - len(gate.inputs))
 
     lut_rams = [(at, gate.write) for at, gate in enumerate(gates) if gate.write]
@@ -84,6 +88,9 @@ def _numbers(circuit: Circuit, ports: Sequence[str]) -> Iterator[int]:
     yield len(circuit.block_rams)
     for ram in circuit.block_rams:
         yield from (*_bus(ram.outputs), ram.enable, *_bus(ram.address), *_write_port(ram.write))
+        yield len(ram.initial)
+        for word in ram.initial:
+            yield from _halves(word)
     yield len(circuit.dsps)
     for dsp in circuit.dsps:
         yield from (*_bus(dsp.outputs), *_bus(dsp.a), *_bus(dsp.b), *_bus(dsp.c), *dsp.enables)

@@ -14,7 +14,7 @@ class Circuit {
     explicit Circuit(const uint32_t *numbers) : next_(numbers), values_(number()) {
         values_[HIGH] = 1;
         for (uint32_t left = number(); left != 0; left--)
-            gates_.push_back({table(), number(), nets<GATE_INPUTS>()});
+            gates_.push_back({long_number(), number(), nets<GATE_INPUTS>()});
         for (uint32_t left = number(); left != 0; left--)
             lut_rams_.push_back({number(), {number(), bus(), bus()}});
         for (uint32_t left = number(); left != 0; left--) {
@@ -23,6 +23,8 @@ class Circuit {
         }
         for (uint32_t left = number(); left != 0; left--) {
             rams_.push_back({bus(), number(), bus(), {number(), bus(), bus()}});
+            for (uint32_t words = number(); words != 0; words--)
+                rams_.back().words.push_back(long_number());
             rams_.back().words.resize(size_t{1} << rams_.back().address.size());
         }
         for (uint32_t left = number(); left != 0; left--)
@@ -129,7 +131,7 @@ class Circuit {
         return found;
     }
 
-    uint64_t table() {
+    uint64_t long_number() {
         const auto [low, high] = nets<2>();
         return low | uint64_t{high} << 32;
     }

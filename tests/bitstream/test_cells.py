@@ -194,8 +194,9 @@ def plant(features, pattern, replacement):
         (r"(.*\.PRECYINIT)\.CIN", r"\1.C1"),
         (r"(.*(FF|OUT)MUX)\.XOR", r"\1.O6"),
         (r".*LUT\.RAM", ""),
+        (r"RAMB18_Y.\.INIT_07.*", ""),
     ],
-    ids=["lut", "reset-value", "enable", "reset", "carry-in", "sum", "lut-ram"],
+    ids=["lut", "reset-value", "enable", "reset", "carry-in", "sum", "lut-ram", "rom"],
 )
 def test_a_planted_fault_changes_the_outputs(features, expected, tmp_path, pattern, replacement):
     assert outputs(plant(features, pattern, replacement), tmp_path) != expected
@@ -206,6 +207,8 @@ def test_a_planted_fault_changes_the_outputs(features, expected, tmp_path, patte
     [
         (r"(.*)\.NOCLKINV", r"\1.CLKINV", "CLKINV"),
         (r"(RAMB18_Y.)\.IN_USE", r"\g<0> \1.DOA_REG", f"{UNSEEN}DOA_REG"),
+        (r"(RAMB18_Y.)\.IN_USE", r"\g<0> \1.INITP_00[0]", "not model, by INITP"),
+        (r"RAMB18_Y.\.WRITE_MODE_A_READ_FIRST", "", "not model, by WRITE_MODE_A"),
         (r"RAMB18_Y.\.ZINV_ENARDEN", "", f"{UNSEEN}ZINV_ENARDEN"),
         (r"(DSP48\.DSP_.)\.ZCREG\[0\]", r"\g<0> \1.ZMREG[0]", "ZMREG"),
         (r"DSP48\.DSP_.\.ZIS_OPMODE_INVERTED\[0\]", "", f"{UNSEEN}ZIS_OPMODE"),

@@ -22,7 +22,8 @@ _LEVELS = {LOW: "0", HIGH: "1", CLOCK: "clock"}
 _DSP_DATA = re.compile(r"[ABC]\d+|CE(A2|B2|M|P)|[ABP]CIN\d+|CARRYCASCIN|MULTSIGNIN")
 _RAM_DATA = re.compile(r"DI.*|WE.*|EN.*")
 _RAM_ADDRESS = re.compile(r"ADDR(?:ARD|BWR)ADDR(\d+)")
-_RAM_TILE = re.compile(r"RAMB36\..*|ZALMOST.*|EN_SYN|FIRST_WORD_FALL_THROUGH")
+# The settings that a tile's lower half, and its upper, take from the whole.
+_RAM_TILE = re.compile(r"RAMB36\..*|ZALMOST.*|EN_SYN|FIRST_WORD.*"), re.compile(r"RAMB36\..*")
 _INDEX = re.compile(r"(?P<name>[^=]*?)\[?(?P<index>\d+)\]?(?P<rest>(=.*)?)")
 
 
@@ -71,7 +72,7 @@ def _facts(site: Site) -> set[str]:
         if "IN_USE" not in half.settings:
             return set()
         settings = {name for name in half.settings if not name.startswith("INIT")}
-        settings |= set(filter(_RAM_TILE.fullmatch, site.tile_features))
+        settings |= set(filter(_RAM_TILE[half.half].fullmatch, site.tile_features))
         roles = {r: pin for r, pin in half.pins.items() if pin in pins and not _is_data(half, r)}
     else:
         settings, roles = site.settings(f"{site.type}.{site.type}_{site.described['name']}."), pins
