@@ -51,16 +51,19 @@ def read_foreign(path: Path) -> Recovery:
 
 
 def start(features: frames.Features, part: str) -> Recovery:
-    """With the wires traced, and no cell yet."""
+    """With no wire traced yet, and no cell."""
     return Recovery(features, part, _CELLS, slices.passage)
 
 
-def survey(features: frames.Features, part: str) -> Recovery:
+def finish(recovery: Recovery) -> Recovery:
     """With every cell, and nothing refused."""
-    recovery = start(features, part)
     processor.recover_inputs(*recovery.sites("PS7"))
     recovery.finish()
     return recovery
+
+
+def survey(features: frames.Features, part: str) -> Recovery:
+    return finish(start(features, part))
 
 
 def _refuse(doubts: list[str]) -> None:
