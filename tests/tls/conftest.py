@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from frodo_zynq_setup import tools
-from host.examples.meter.build import build
-from host.examples.meter.site import LOOPBACK, Site
+from frodo_zynq_sim.meter.build import build
+from frodo_zynq_sim.meter.site import LOOPBACK, Site
 from tests.tls.support import newer_openssl
 
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1"

@@ -10,7 +10,7 @@ from frodo_zynq.fabrics import resolve
 from frodo_zynq.paths import ROOT
 from frodo_zynq_setup import tools
 from frodo_zynq_sim import csim, rtl
-from host.examples.meter.site import DEADLINE_S, LOOPBACK, read_profile
+from frodo_zynq_sim.meter.site import DEADLINE_S, LOOPBACK, read_profile
 from tests import conda
 
 PYTHON_PEER = [sys.executable, Path(__file__).with_name("python_peer.py")]

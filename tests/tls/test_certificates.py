@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from host.examples.meter.site import MAKE_CERTIFICATES
+from frodo_zynq_sim.meter.site import MAKE_CERTIFICATES
 from tests.tls.support import attempt
 
 

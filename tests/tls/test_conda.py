@@ -9,8 +9,8 @@ import pytest
 
 from frodo_zynq.paths import ROOT
 from frodo_zynq_setup import tools
-from host.examples.meter.build import build
-from host.examples.meter.site import Site
+from frodo_zynq_sim.meter.build import build
+from frodo_zynq_sim.meter.site import Site
 from tests.tls.support import attempt, guide, newer_openssl, run, stale_error
 
 with_cms = pytest.mark.parametrize("series", ["3.6", "4.0"])

@@ -8,7 +8,7 @@ import pytest
 
 from frodo_zynq.paths import ROOT
 from frodo_zynq_setup import tools
-from host.examples.meter.site import DEADLINE_S, LOOPBACK
+from frodo_zynq_sim.meter.site import DEADLINE_S, LOOPBACK
 from tests.tls import wire
 from tests.tls.support import (
     BY_NAME,

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from frodo_zynq_setup import tools
-from host.examples.meter.site import LOOPBACK
+from frodo_zynq_sim.meter.site import LOOPBACK
 from tests.tls.support import attempt, queued, record, send, serve, stored
 
 KILLED = -signal.SIGKILL

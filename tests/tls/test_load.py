@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from host.examples.meter.load import measure, meter_names
-from host.examples.meter.site import DEADLINE_S, LOOPBACK, Site
+from frodo_zynq_sim.meter.load import measure, meter_names
+from frodo_zynq_sim.meter.site import DEADLINE_S, LOOPBACK, Site
 from tests.tls.support import run
 
 NAMES = meter_names()

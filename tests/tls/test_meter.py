@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from frodo_zynq_setup import tools
-from host.examples.meter.site import LOOPBACK, METER_CONF, Site, read_profile
+from frodo_zynq_sim.meter.site import LOOPBACK, METER_CONF, Site, read_profile
 from tests.tls import wire
 from tests.tls.support import (
     BY_NAME,
@@ -36,7 +36,7 @@ def post(body):
 
 
 def test_make_meter():
-    output = run([sys.executable, "-m", "host.examples.meter.demo"], {})
+    output = run([sys.executable, "-m", "frodo_zynq_sim.meter.demo"], {})
     assert f"over TLSv1.3, group {METER_GROUP}" in output
     assert "stored 3 from meter-1" in output
     rows = {line.split()[0]: line.split()[1:] for line in output.splitlines()[-3:]}

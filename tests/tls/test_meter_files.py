@@ -18,7 +18,7 @@ import pytest
 
 from frodo_zynq.paths import ROOT
 from frodo_zynq_setup import tools
-from host.examples.meter.site import DEADLINE_S
+from frodo_zynq_sim.meter.site import DEADLINE_S
 from tests.tls import wire
 from tests.tls.support import attempt, column, queued, record, send, serve, stop, stored
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from frodo_zynq_setup import tools
-from host.examples.meter.site import LOOPBACK, read_profile
+from frodo_zynq_sim.meter.site import LOOPBACK, read_profile
 from tests.tls import wire
 from tests.tls.support import (
     BY_NAME,

@@ -4,9 +4,9 @@ import json
 import shlex
 
 from frodo_zynq_setup import tools
+from frodo_zynq_sim.meter.build import build
+from frodo_zynq_sim.meter.site import DEADLINE_S, METER_CONF, openssl_conf
 from frodo_zynq_sim.qemu import SERVER_ADDRESS, Board, Machine, debian
-from host.examples.meter.build import build
-from host.examples.meter.site import DEADLINE_S, METER_CONF, openssl_conf
 from tests.tls.support import METER_GROUP, serve
 
 PACKAGES = ("libssl3", "libssl-dev", "libsqlite3-0", "libsqlite3-dev")

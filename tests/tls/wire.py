@@ -4,7 +4,7 @@ import socket
 import struct
 from contextlib import contextmanager
 
-from host.examples.meter.site import DEADLINE_S, LOOPBACK
+from frodo_zynq_sim.meter.site import DEADLINE_S, LOOPBACK
 
 ALERT, HANDSHAKE, APPLICATION_DATA = 21, 22, 23
 CLIENT_HELLO, SERVER_HELLO = 1, 2

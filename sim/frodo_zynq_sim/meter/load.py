@@ -15,8 +15,8 @@ from pathlib import Path
 from frodo_zynq.errors import ToolError
 from frodo_zynq.paths import ROOT
 from frodo_zynq_setup import tools
-from host.examples.meter.build import build
-from host.examples.meter.site import DEADLINE_S, LOOPBACK, Site
+from frodo_zynq_sim.meter.build import build
+from frodo_zynq_sim.meter.site import DEADLINE_S, LOOPBACK, Site
 
 METERS = 200
 ROUNDS = 5
@@ -80,7 +80,7 @@ def measure(site: Site, rounds: int) -> str:
     """The site has certificates for the server and for `meter_names()`."""
     with site.start(site.serve()) as server:
         # OpenSSL reads its configuration once, so the crowd needs a process of its own.
-        command = [sys.executable, "-m", "host.examples.meter.load", "--rounds", str(rounds)]
+        command = [sys.executable, "-m", "frodo_zynq_sim.meter.load", "--rounds", str(rounds)]
         command += ["--crowd", str(site.folder), str(server.port)]
         seconds = float(tools.run(command, cwd=ROOT, env=site.environment()))
         before = children_cpu_seconds()

@@ -8,8 +8,8 @@ from frodo_zynq.console import styled, table
 from frodo_zynq.fabrics import resolve
 from frodo_zynq_setup import tools
 from frodo_zynq_sim import rtl
-from host.examples.meter.build import build
-from host.examples.meter.site import METER_CONF, Site, read_profile
+from frodo_zynq_sim.meter.build import build
+from frodo_zynq_sim.meter.site import METER_CONF, Site, read_profile
 
 METER = "meter-1"
 SAMPLE_READINGS = (1_204_310, 1_204_495, 1_204_702)
