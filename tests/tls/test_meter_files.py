@@ -298,6 +298,8 @@ def test_a_plain_store_survives_a_kill_at_each_step_of_getting_its_link(site, ta
         assert stored(site.store) == [7, 11], step
         for ending in ("-wal", "@copy", "@copy-journal", "@link", "@old"):
             assert not os.path.lexists(f"{site.store}{ending}"), step
+        copies = site.folder.resolve().glob("readings.db@" + 16 * "?")
+        assert list(copies) == [site.store.resolve()], step
         if status != -signal.SIGKILL:
             break
     assert linked == {False, True}

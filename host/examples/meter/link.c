@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <sqlite3.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,14 +78,17 @@ static bool link_beside(const char *link, const char *file) {
 }
 
 void link_to_copy(const char *file) {
-    char link[NAME_SIZE], copy[NAME_SIZE], mark[NAME_SIZE], named[NAME_SIZE];
+    char link[NAME_SIZE], copy[NAME_SIZE], mark[NAME_SIZE], named[NAME_SIZE], unused[PATH_MAX];
     uint64_t tag = 0;
     sqlite3_randomness(sizeof tag, &tag);
     snprintf(link, sizeof link, "%s@link", file);
     snprintf(copy, sizeof copy, "%s@copy", file);
     snprintf(mark, sizeof mark, "%s@old", file);
     snprintf(named, sizeof named, "%s@%0*" PRIx64, file, TAG_DIGITS, tag);
-    unlink(link); /* A kill may have left them. */
+    /* A kill may have left these. If the link never took its place, its file was never used. */
+    if (realpath(link, unused) && link_is_named_for_life(unused))
+        unlink(unused);
+    unlink(link);
     unlink(copy);
     unlink(mark);
     if (link_beside(link, named) && link_beside(mark, named) && create_like(copy, file) &&
