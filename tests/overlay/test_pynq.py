@@ -264,15 +264,24 @@ def test_the_call_after_an_interrupted_cell_works(overlay, board, monkeypatch, d
     assert is_official(kem)
 
 
-def test_an_error_inside_pynq_reaches_the_caller(overlay, board, monkeypatch):
-    def broken(*_):
-        raise RuntimeError("Buffer Flush Failed")
+def broken_flush(*_):
+    raise RuntimeError("Buffer Flush Failed")
 
+
+def test_an_error_inside_pynq_reaches_the_caller(overlay, board, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(board, "flush", broken)
+        patch.setattr(board, "flush", broken_flush)
         with pytest.raises(RuntimeError, match="Flush Failed"):
             works(overlay)
     assert works(overlay)
+
+
+def test_software_stands_in_after_an_error_inside_pynq(overlay, board, monkeypatch):
+    kem = overlay.kem(ALGORITHM, fall_back=True)
+    monkeypatch.setattr(board, "flush", broken_flush)
+    kem.keygen()
+    assert "Flush Failed" in kem.profile.fallback_cause
+    assert is_official(kem)
 
 
 def test_threads_share_the_overlay(overlay):

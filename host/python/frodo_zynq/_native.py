@@ -75,10 +75,10 @@ def call(
         report.events, report.event_capacity = (_abi.Event * MAX_EVENTS)(), MAX_EVENTS
     with guard():
         status = getattr(library(), name)(*arguments, report)
-    if status != Status.OK:
-        message = report.message or library().fz_strerror(status)
-        kind = _EXCEPTIONS_BY_REMEDY.get(report.remedy) or _EXCEPTIONS.get(status, DeviceError)
-        raise kind(message.decode(errors="replace"))
+        if status != Status.OK:
+            message = report.message or library().fz_strerror(status)
+            kind = _EXCEPTIONS_BY_REMEDY.get(report.remedy) or _EXCEPTIONS.get(status, DeviceError)
+            raise kind(message.decode(errors="replace"))
     return Profile.from_report(report)
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import pynq
 
-from frodo_zynq._abi import Status
-from frodo_zynq.errors import DeviceError
+from frodo_zynq._abi import Constant, Status
+from frodo_zynq.errors import DeviceError, FrodoError
 
 BUFFER_BYTES = (196608, 65536)
 COUNTS_CYCLES, SIMULATED = 1, 2
@@ -21,6 +21,7 @@ _Read = CFUNCTYPE(c_int, c_void_p, c_uint32, POINTER(c_uint32))
 _Write = CFUNCTYPE(c_int, c_void_p, c_uint32, c_uint32)
 _Sync = CFUNCTYPE(c_int, c_void_p, c_int, c_size_t)
 _Wait = CFUNCTYPE(c_int, c_void_p)
+_LastError = CFUNCTYPE(c_void_p, c_void_p)
 
 
 class NativeBuffer(Structure):
@@ -37,7 +38,7 @@ class NativePort(Structure):
         ("sync_to_device", _Sync),
         ("sync_from_device", _Sync),
         ("wait", _Wait),
-        ("last_error", c_void_p),
+        ("last_error", _LastError),
         ("close", c_void_p),
         ("flags", c_uint32),
         ("registers", c_void_p),
@@ -60,11 +61,13 @@ class Port:
         except RuntimeError as error:
             raise DeviceError(f"no contiguous memory for the DMA's buffers: {error}") from None
         self._failure: BaseException | None = None
+        self._cause = cause = ctypes.create_string_buffer(Constant.MESSAGE_SIZE)
         self._interrupted = self._abandoned = False
 
         self.native = native = NativePort(size=ctypes.sizeof(NativePort), flags=COUNTS_CYCLES)
         for index, buffer in enumerate(self.buffers):
             native.buffers[index] = (buffer.device_address, buffer.ctypes.data, buffer.nbytes)
+        native.last_error = _LastError(lambda _: ctypes.addressof(cause))
         mapped = device.has_capability("MEMORY_MAPPED")
         if mapped:
             native.registers = self._mmio.array.ctypes.data
@@ -85,16 +88,23 @@ class Port:
         handler = None
         if self._calls_back and threading.current_thread() is threading.main_thread():
             handler = signal.getsignal(signal.SIGINT)
-        self._failure, self._interrupted, self._abandoned = None, False, False
+        self._failure, self._cause.value = None, b""
+        self._interrupted = self._abandoned = False
         if callable(handler):
             signal.signal(signal.SIGINT, self._note_interrupt)
         try:
             yield
+        except FrodoError:
+            if not self._failure:
+                raise
+        else:
+            if isinstance(self._failure, Exception):  # Software stood in, and reports the cause.
+                self._failure = None
         finally:
             if callable(handler):
                 signal.signal(signal.SIGINT, handler)
-        if self._interrupted:
-            signal.raise_signal(signal.SIGINT)
+            if self._interrupted:
+                signal.raise_signal(signal.SIGINT)
         if self._failure:
             raise self._failure
 
@@ -107,6 +117,7 @@ class Port:
                 return function(*arguments) or Status.OK
             except BaseException as error:
                 self._failure = self._failure or error
+                self._cause.value = f"PYNQ: {error!r}".encode()[: Constant.MESSAGE_SIZE - 1]
                 return ERROR_DEVICE
 
         return call
