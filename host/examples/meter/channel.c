@@ -46,24 +46,24 @@ static bool restrict_protocol(SSL_CTX *context) {
     return true;
 }
 
-static bool load_credentials(SSL_CTX *context, const struct credentials *credentials) {
-    if (!SSL_CTX_load_verify_file(context, credentials->authority))
-        return report_openssl(credentials->authority);
-    if (!SSL_CTX_use_certificate_chain_file(context, credentials->certificate))
-        return report_openssl(credentials->certificate);
-    if (!SSL_CTX_use_PrivateKey_file(context, credentials->key, SSL_FILETYPE_PEM) ||
+static bool load_credentials(SSL_CTX *context, const struct endpoint *endpoint) {
+    if (!SSL_CTX_load_verify_file(context, endpoint->authority))
+        return report_openssl(endpoint->authority);
+    if (!SSL_CTX_use_certificate_chain_file(context, endpoint->certificate))
+        return report_openssl(endpoint->certificate);
+    if (!SSL_CTX_use_PrivateKey_file(context, endpoint->key, SSL_FILETYPE_PEM) ||
         !SSL_CTX_check_private_key(context))
-        return report_openssl(credentials->key);
+        return report_openssl(endpoint->key);
     return true;
 }
 
-SSL_CTX *channel_context(const struct credentials *credentials) {
+SSL_CTX *channel_context(const struct endpoint *endpoint) {
     SSL_CTX *context = SSL_CTX_new(TLS_method());
     if (!context) {
         report_openssl("OpenSSL's configuration");
         return NULL;
     }
-    if (restrict_protocol(context) && load_credentials(context, credentials))
+    if (restrict_protocol(context) && load_credentials(context, endpoint))
         return context;
     SSL_CTX_free(context);
     return NULL;
@@ -163,18 +163,18 @@ static void name_socket(char name[CHANNEL_NAME_SIZE], int socket, bool remote) {
     join_address(name, host, port);
 }
 
-static struct addrinfo *resolve(const char *host, const char *port) {
+static struct addrinfo *resolve(const struct endpoint *endpoint) {
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *addresses = NULL;
-    int error = getaddrinfo(host, port, &hints, &addresses);
+    int error = getaddrinfo(endpoint->host, endpoint->port, &hints, &addresses);
     if (error == 0)
         return addresses;
-    report("%s: %s", host, gai_strerror(error));
+    report("%s: %s", endpoint->host, gai_strerror(error));
     return NULL;
 }
 
-int channel_listen(const char *host, const char *port, char address[CHANNEL_NAME_SIZE]) {
-    struct addrinfo *local = resolve(host, port);
+int channel_listen(const struct endpoint *endpoint, char address[CHANNEL_NAME_SIZE]) {
+    struct addrinfo *local = resolve(endpoint);
     if (!local)
         return -1;
     const int on = 1;
@@ -184,7 +184,7 @@ int channel_listen(const char *host, const char *port, char address[CHANNEL_NAME
         listen(listener, SOMAXCONN) == 0) {
         name_socket(address, listener, false);
     } else {
-        report("cannot listen on %s port %s: %s", host, port, strerror(errno));
+        report("cannot listen on %s port %s: %s", endpoint->host, endpoint->port, strerror(errno));
         if (listener >= 0)
             close(listener);
         listener = -1;
@@ -210,8 +210,8 @@ static bool connect_socket(struct channel *channel, const struct addrinfo *remot
     return error == 0;
 }
 
-static bool connect_to_any(struct channel *channel, const char *host, const char *port) {
-    struct addrinfo *addresses = resolve(host, port);
+static bool connect_to_any(struct channel *channel, const struct endpoint *endpoint) {
+    struct addrinfo *addresses = resolve(endpoint);
     if (!addresses)
         return false;
     const struct addrinfo *remote = addresses;
@@ -239,13 +239,12 @@ static bool expect_host(SSL *ssl, const char *host) {
            X509_VERIFY_PARAM_set1_host(expected, host, 0);
 }
 
-bool channel_connect(struct channel *channel, SSL_CTX *context, const char *host, const char *port,
-                     int seconds) {
-    begin(channel, context, -1, seconds);
-    join_address(channel->peer, host, port);
-    if (!channel->ssl || !expect_host(channel->ssl, host))
+bool channel_connect(struct channel *channel, SSL_CTX *context, const struct endpoint *endpoint) {
+    begin(channel, context, -1, endpoint->seconds);
+    join_address(channel->peer, endpoint->host, endpoint->port);
+    if (!channel->ssl || !expect_host(channel->ssl, endpoint->host))
         return report_openssl(channel->peer);
-    return connect_to_any(channel, host, port) && handshake(channel, SSL_connect);
+    return connect_to_any(channel, endpoint) && handshake(channel, SSL_connect);
 }
 
 bool channel_accept(struct channel *channel, SSL_CTX *context, int socket, int seconds) {

@@ -19,10 +19,14 @@ enum { CHANNEL_MAX_SECONDS = 86400, CHANNEL_NAME_SIZE = 320 };
 /* In place of a number of seconds: a deadline that grows with the bytes sent and received. */
 enum { CHANNEL_GROWING_DEADLINE = 0 };
 
-/* Paths of PEM files. */
-struct credentials {
+/* One side's settings. The last three are paths of PEM files. */
+struct endpoint {
+    const char *host, *port;
+    int seconds;
     const char *authority, *certificate, *key;
 };
+#define DEFAULT_ENDPOINT                                                                           \
+    {.host = CHANNEL_HOST, .port = CHANNEL_PORT, .seconds = CHANNEL_GROWING_DEADLINE}
 
 struct channel {
     SSL *ssl;
@@ -32,14 +36,13 @@ struct channel {
     char peer[CHANNEL_NAME_SIZE];
 };
 
-SSL_CTX *channel_context(const struct credentials *credentials);
+SSL_CTX *channel_context(const struct endpoint *endpoint);
 
 /* Returns a listening socket and the address that it got, or -1. */
-int channel_listen(const char *host, const char *port, char address[CHANNEL_NAME_SIZE]);
+int channel_listen(const struct endpoint *endpoint, char address[CHANNEL_NAME_SIZE]);
 
 /* Both run the handshake. Call channel_close afterwards, whatever they return. */
-bool channel_connect(struct channel *channel, SSL_CTX *context, const char *host, const char *port,
-                     int seconds);
+bool channel_connect(struct channel *channel, SSL_CTX *context, const struct endpoint *endpoint);
 bool channel_accept(struct channel *channel, SSL_CTX *context, int socket, int seconds);
 
 bool channel_read(struct channel *channel, void *data, size_t size);

@@ -9,7 +9,6 @@
 #include "program.h"
 #include "queue.h"
 
-#include <getopt.h>
 #include <openssl/rand.h>
 #include <poll.h>
 #include <stdio.h>
@@ -18,7 +17,7 @@
 
 enum { EXIT_QUEUE_FULL = 3, CAPACITY = 100000, SHORTEST_PAUSE_MS = 500, LONGEST_PAUSE_MS = 64000 };
 
-static const char USAGE[] =
+const char USAGE[] =
     "usage: frodo-meter record --queue FILE [--capacity N] WATT_HOURS...\n"
     "       frodo-meter send --queue FILE --ca FILE --cert FILE --key FILE\n"
     "                        [--host HOST] [--port PORT] [--timeout SECONDS] [--follow]\n"
@@ -27,69 +26,29 @@ static const char USAGE[] =
     "with --follow it keeps running, and tries again after a failure.\n";
 
 struct options {
-    const char *queue, *host, *port;
-    struct credentials credentials;
+    const char *queue;
+    struct endpoint endpoint;
     int64_t capacity;
-    int seconds;
     bool follow;
 };
-
-_Noreturn static void usage(int status) {
-    fputs(USAGE, status == EXIT_SUCCESS ? stdout : stderr);
-    exit(status);
-}
 
 static struct options parse_options(int argc, char **argv) {
     static const struct option known[] = {
         {"queue", required_argument, NULL, 'q'},
         {"capacity", required_argument, NULL, 'n'},
-        {"ca", required_argument, NULL, 'a'},
-        {"cert", required_argument, NULL, 'c'},
-        {"key", required_argument, NULL, 'k'},
-        {"host", required_argument, NULL, 'H'},
-        {"port", required_argument, NULL, 'p'},
-        {"timeout", required_argument, NULL, 't'},
         {"follow", no_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        COMMON_OPTIONS,
     };
-    struct options options = {.host = CHANNEL_HOST,
-                              .port = CHANNEL_PORT,
-                              .capacity = CAPACITY,
-                              .seconds = CHANNEL_GROWING_DEADLINE};
+    struct options options = {.endpoint = DEFAULT_ENDPOINT, .capacity = CAPACITY};
     for (int option = 0; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        switch (option) {
-        case 'q':
+        if (option == 'q')
             options.queue = optarg;
-            break;
-        case 'n':
+        else if (option == 'n')
             options.capacity = number_argument("--capacity", optarg, 1, INT32_MAX);
-            break;
-        case 'a':
-            options.credentials.authority = optarg;
-            break;
-        case 'c':
-            options.credentials.certificate = optarg;
-            break;
-        case 'k':
-            options.credentials.key = optarg;
-            break;
-        case 'H':
-            options.host = optarg;
-            break;
-        case 'p':
-            number_argument("--port", optarg, 1, UINT16_MAX);
-            options.port = optarg;
-            break;
-        case 't':
-            options.seconds = (int)number_argument("--timeout", optarg, 1, CHANNEL_MAX_SECONDS);
-            break;
-        case 'f':
+        else if (option == 'f')
             options.follow = true;
-            break;
-        default:
-            usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
-        }
+        else
+            common_option(&options.endpoint, option, 1);
     }
     return options;
 }
@@ -113,8 +72,7 @@ static int record(const struct options *options, char **values, size_t count) {
 static bool deliver(const struct options *options, SSL_CTX *context, const struct batch *batch) {
     struct channel channel;
     bool delivered =
-        channel_connect(&channel, context, options->host, options->port, options->seconds) &&
-        http_post(&channel, batch->pack);
+        channel_connect(&channel, context, &options->endpoint) && http_post(&channel, batch->pack);
     if (delivered)
         printf("delivered %d to %s over %s, group %s\n", batch->count, channel.peer,
                SSL_get_version(channel.ssl), channel_group(&channel));
@@ -149,7 +107,7 @@ static void pause_for(int milliseconds) {
 }
 
 static int send_readings(const struct options *options) {
-    SSL_CTX *context = channel_context(&options->credentials);
+    SSL_CTX *context = channel_context(&options->endpoint);
     struct batch kept = {0};
     bool drained = false;
     for (int pause_ms = SHORTEST_PAUSE_MS; context; pause_for(pause_ms)) {
@@ -169,7 +127,6 @@ static int send_readings(const struct options *options) {
 int main(int argc, char **argv) {
     program_start();
     const struct options options = parse_options(argc, argv);
-    const struct credentials *credentials = &options.credentials;
     if (optind == argc || !options.queue)
         usage(EXIT_USAGE);
     const char *command = argv[optind++];
@@ -177,8 +134,7 @@ int main(int argc, char **argv) {
 
     if (strcmp(command, "record") == 0 && operands > 0)
         return record(&options, &argv[optind], operands);
-    if (strcmp(command, "send") == 0 && operands == 0 && credentials->authority &&
-        credentials->certificate && credentials->key)
+    if (strcmp(command, "send") == 0 && operands == 0 && has_credentials(&options.endpoint))
         return send_readings(&options);
     usage(EXIT_USAGE);
 }

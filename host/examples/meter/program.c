@@ -42,3 +42,31 @@ int64_t number_argument(const char *what, const char *text, int64_t least, int64
            text);
     exit(EXIT_USAGE);
 }
+
+void usage(int status) {
+    fputs(USAGE, status == EXIT_SUCCESS ? stdout : stderr);
+    exit(status);
+}
+
+void common_option(struct endpoint *endpoint, int option, int lowest_port) {
+    if (option == 'a') {
+        endpoint->authority = optarg;
+    } else if (option == 'c') {
+        endpoint->certificate = optarg;
+    } else if (option == 'k') {
+        endpoint->key = optarg;
+    } else if (option == 'H') {
+        endpoint->host = optarg;
+    } else if (option == 'p') {
+        number_argument("--port", optarg, lowest_port, UINT16_MAX);
+        endpoint->port = optarg;
+    } else if (option == 't') {
+        endpoint->seconds = (int)number_argument("--timeout", optarg, 1, CHANNEL_MAX_SECONDS);
+    } else {
+        usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+    }
+}
+
+bool has_credentials(const struct endpoint *endpoint) {
+    return endpoint->authority && endpoint->certificate && endpoint->key;
+}

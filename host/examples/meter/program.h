@@ -1,9 +1,10 @@
-/* What both programs need from their process: diagnostics, and numbers from the command line. */
+/* What both programs need from their process: diagnostics, and the command line. */
 #ifndef METER_PROGRAM_H
 #define METER_PROGRAM_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "channel.h"
+
+#include <getopt.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -18,5 +19,20 @@ bool parse_number(const char *text, int64_t least, int64_t most, int64_t *number
 
 /* As parse_number, but reports a bad number and exits. */
 int64_t number_argument(const char *what, const char *text, int64_t least, int64_t most);
+
+/* Each program defines its text. */
+extern const char USAGE[];
+_Noreturn void usage(int status);
+
+/* The options that both programs take, which end their tables. */
+#define COMMON_OPTIONS                                                                             \
+    {"ca", required_argument, NULL, 'a'}, {"cert", required_argument, NULL, 'c'},                  \
+        {"key", required_argument, NULL, 'k'}, {"host", required_argument, NULL, 'H'},             \
+        {"port", required_argument, NULL, 'p'}, {"timeout", required_argument, NULL, 't'},         \
+        {"help", no_argument, NULL, 'h'}, {0}
+
+/* Takes one of those from getopt_long, and exits for any other. */
+void common_option(struct endpoint *endpoint, int option, int lowest_port);
+bool has_credentials(const struct endpoint *endpoint);
 
 #endif

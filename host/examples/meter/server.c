@@ -7,7 +7,6 @@
 #include "store.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
@@ -26,7 +25,7 @@ enum {
     METER_NAME_SIZE = 65, /* X.509's limit for a common name */
 };
 
-static const char USAGE[] =
+const char USAGE[] =
     "usage: frodo-meter-server --store FILE --ca FILE --cert FILE --key FILE\n"
     "                          [--host ADDRESS] [--port PORT] [--timeout SECONDS]\n"
     "                          [--connections N]\n"
@@ -37,9 +36,9 @@ static const char USAGE[] =
     "--archive moves the readings to another file and exits. The server need not stop for it.\n";
 
 struct options {
-    const char *store, *archive, *host, *port;
-    struct credentials credentials;
-    int seconds, connections;
+    const char *store, *archive;
+    struct endpoint endpoint;
+    int connections;
 };
 
 struct server {
@@ -48,66 +47,26 @@ struct server {
     int listener, seconds;
 };
 
-_Noreturn static void usage(int status) {
-    fputs(USAGE, status == EXIT_SUCCESS ? stdout : stderr);
-    exit(status);
-}
-
 static struct options parse_options(int argc, char **argv) {
     static const struct option known[] = {
         {"store", required_argument, NULL, 's'},
-        {"connections", required_argument, NULL, 'n'},
-        {"ca", required_argument, NULL, 'a'},
-        {"cert", required_argument, NULL, 'c'},
-        {"key", required_argument, NULL, 'k'},
-        {"host", required_argument, NULL, 'H'},
-        {"port", required_argument, NULL, 'p'},
-        {"timeout", required_argument, NULL, 't'},
         {"archive", required_argument, NULL, 'A'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"connections", required_argument, NULL, 'n'},
+        COMMON_OPTIONS,
     };
-    struct options options = {.host = CHANNEL_HOST,
-                              .port = CHANNEL_PORT,
-                              .seconds = CHANNEL_GROWING_DEADLINE,
-                              .connections = CONNECTIONS};
-    struct credentials *credentials = &options.credentials;
+    struct options options = {.endpoint = DEFAULT_ENDPOINT, .connections = CONNECTIONS};
     for (int option = 0; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        switch (option) {
-        case 's':
+        if (option == 's')
             options.store = optarg;
-            break;
-        case 'A':
+        else if (option == 'A')
             options.archive = optarg;
-            break;
-        case 'n':
+        else if (option == 'n')
             options.connections = (int)number_argument("--connections", optarg, 1, MAX_CONNECTIONS);
-            break;
-        case 'a':
-            credentials->authority = optarg;
-            break;
-        case 'c':
-            credentials->certificate = optarg;
-            break;
-        case 'k':
-            credentials->key = optarg;
-            break;
-        case 'H':
-            options.host = optarg;
-            break;
-        case 'p':
-            number_argument("--port", optarg, 0, UINT16_MAX);
-            options.port = optarg;
-            break;
-        case 't':
-            options.seconds = (int)number_argument("--timeout", optarg, 1, CHANNEL_MAX_SECONDS);
-            break;
-        default:
-            usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
-        }
+        else
+            common_option(&options.endpoint, option, 0); /* With port 0, the system picks one. */
     }
-    const bool can_serve = credentials->authority && credentials->certificate && credentials->key;
-    if (optind != argc || !options.store || !(can_serve || options.archive))
+    if (optind != argc || !options.store ||
+        !(has_credentials(&options.endpoint) || options.archive))
         usage(EXIT_USAGE);
     return options;
 }
@@ -228,10 +187,10 @@ int main(int argc, char **argv) {
 
     char address[CHANNEL_NAME_SIZE];
     struct store store = {0};
-    struct server server = {.store = &store, .listener = -1, .seconds = options.seconds};
-    server.context = channel_context(&options.credentials);
+    struct server server = {.store = &store, .listener = -1, .seconds = options.endpoint.seconds};
+    server.context = channel_context(&options.endpoint);
     if (server.context && store_open(&store, options.store))
-        server.listener = channel_listen(options.host, options.port, address);
+        server.listener = channel_listen(&options.endpoint, address);
 
     bool served = server.listener >= 0 && run(&server, options.connections, address);
     if (server.listener >= 0)
