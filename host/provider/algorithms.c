@@ -1,10 +1,5 @@
 #include "algorithms.h"
 
-#include "decoder.h"
-#include "encoder.h"
-#include "kem.h"
-#include "keys.h"
-
 #include <frodozynq_keys.h>
 #include <stdio.h>
 #include <string.h>

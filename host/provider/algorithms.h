@@ -14,6 +14,12 @@ struct codec {
 
 enum { ENCODERS = 7, DECODERS = 2, NAMES_SIZE = 128 };
 
+/* keys.c, kem.c, encoder.c and decoder.c each fill one of these. */
+extern const OSSL_DISPATCH *const key_functions[GROUP_COUNT];
+extern const OSSL_DISPATCH kem_functions[];
+extern const struct codec encoders[ENCODERS];
+extern const struct codec decoders[GROUP_COUNT][DECODERS];
+
 struct algorithms {
     char names[GROUP_COUNT][NAMES_SIZE];
     OSSL_ALGORITHM key_types[GROUP_COUNT + 1], kems[GROUP_COUNT + 1];

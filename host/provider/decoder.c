@@ -1,5 +1,4 @@
-#include "decoder.h"
-
+/* Reads DER with the library's codec, once OpenSSL's decoders have undone PEM and encryption. */
 #include "keys.h"
 
 #include <frodozynq_keys.h>
@@ -56,7 +55,8 @@ static size_t claim(const struct decoder *decoder, const uint8_t head[HEAD_BYTES
     const long content = enter(&at, V_ASN1_SEQUENCE), header = at - padded;
     if (content < HEAD_BYTES || (decoder->kind == FZ_KEY_SECRET && enter(&at, V_ASN1_INTEGER) != 1))
         return 0;
-    at += decoder->kind == FZ_KEY_SECRET;
+    if (decoder->kind == FZ_KEY_SECRET)
+        at++; /* past the version */
     if (enter(&at, V_ASN1_SEQUENCE) < 0 || at >= padded + HEAD_BYTES)
         return 0;
 

@@ -1,5 +1,4 @@
-#include "encoder.h"
-
+/* Writes a key as the library's codec does, or encrypted, or as text. */
 #include "keys.h"
 
 #include <frodozynq_keys.h>

@@ -1,5 +1,4 @@
-#include "kem.h"
-
+/* OpenSSL's KEM operation. A hybrid's curve acts as a KEM whose ciphertext is a fresh point. */
 #include "backend.h"
 #include "keys.h"
 

@@ -15,8 +15,6 @@ struct key {
     EVP_PKEY *curve_key; /* a pair if there is a secret key, else the point in `share` */
 };
 
-extern const OSSL_DISPATCH *const key_functions[GROUP_COUNT];
-
 const fz_algorithm *key_algorithm(const struct key *key);
 
 /* Reads every row of the secret key. Whatever lets one out calls this, or fz_encode_key. */

@@ -12,10 +12,6 @@ _Static_assert((int)FZ_MATRIX_HOST == FZ_SOURCE_HOST && (int)FZ_MATRIX_SHAKE == 
 
 enum { SPILL_BYTES = 2048 /* how deep a job may leave a secret or its check on the stack */ };
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static fz_status begin(struct fz_call *call, const fz_device *device, bool has_buffers,
                        fz_report *report) {
     const fz_status status = fz_call_begin(call, report);
@@ -110,7 +106,7 @@ fz_status fz_kernel_sample(fz_device *device, size_t n, int16_t *noise, const ui
     fz_job_begin(&job, device, &call);
     for (size_t first = 0; first < count && !job.status; first += slice) {
         fz_ask_sample(&job, (enum fz_set)set_of(n), (fz_entry *)noise + first, random + first,
-                      smaller(slice, count - first));
+                      fz_min(slice, count - first));
         fz_job_run(&job);
     }
     return end(&call, end_job(&job), noise, bytes);
@@ -169,7 +165,7 @@ static fz_status multiply(fz_device *device, struct fz_product *product, const f
     struct fz_job job;
     fz_job_begin(&job, device, &call);
     for (size_t first = 0; first < a->rows && !job.status; first += slice) {
-        const size_t rows = smaller(slice, a->rows - first);
+        const size_t rows = fz_min(slice, a->rows - first);
         if (a->source == FZ_MATRIX_HOST) {
             fz_ask_product_of_rows(&job, product, first, rows);
             fz_job_send(&job, a->entries + first * a->n, rows * a->n * sizeof *a->entries);

@@ -29,7 +29,8 @@ static void ask_hash(const struct fz_operation *op, uint64_t fields, bool chaine
                      size_t length, const struct fz_bytes *parts, size_t count) {
     fields |= fz_put(FZ_COMMAND_SHAKE256, op->params->rate == FZ_SHAKE256_RATE) |
               fz_put(FZ_COMMAND_CHAINED, chained ? parts->length / FZ_WORD_BYTES : 0);
-    fz_ask_shake(&op->offload->job, fields, parts + chained, count - chained, length);
+    const size_t first = chained ? 1 : 0;
+    fz_ask_shake(&op->offload->job, fields, parts + first, count - first, length);
     fz_job_receive(&op->offload->job, out, length);
 }
 
@@ -159,7 +160,7 @@ static bool multiply(const struct fz_operation *op, const struct fz_product *pro
     const size_t slice = rows_in_a_slice(op, product->op);
     bool done = true;
     for (size_t first = 0; done && first < n; first += slice)
-        done = multiply_slice(op, product, seed_a, first, n - first < slice ? n - first : slice);
+        done = multiply_slice(op, product, seed_a, first, fz_min(slice, n - first));
     /* A is public, but nothing that came from the fabric is left behind. */
     if (shakes_rows(op))
         fz_wipe_aligned(op->cpu, op->offload->job.device->workspace->scratch,

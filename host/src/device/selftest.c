@@ -89,7 +89,9 @@ static const char *test_product(struct fz_job *job, enum fz_op op, enum fz_sourc
         return NULL;
     if (seed && memcmp(noise, secret, bytes) != 0)
         return "noise";
-    return memcmp(product.sum, expected, bytes) == 0 ? NULL : op == FZ_OP_AS ? "AS" : "S'A";
+    if (memcmp(product.sum, expected, bytes) == 0)
+        return NULL;
+    return op == FZ_OP_AS ? "AS" : "S'A";
 }
 
 /* An exchange whose coins are zeros, and then its ciphertext with the lowest bit of byte 0 flipped.
@@ -123,14 +125,17 @@ static const char *test_all(struct fz_job *job) {
     uint8_t hashed[SEED_BYTES];
     const char *wrong = test_shake(job, FZ_SHAKE256_RATE, seed);
     memcpy(hashed, seed, sizeof seed);
-    wrong = wrong ? wrong : test_shake(job, FZ_SHAKE128_RATE, hashed);
-    wrong = wrong ? wrong : test_sampler(job, device->workspace->noise, hashed);
+    if (!wrong)
+        wrong = test_shake(job, FZ_SHAKE128_RATE, hashed);
+    if (!wrong)
+        wrong = test_sampler(job, device->workspace->noise, hashed);
     const enum fz_source last = FZ_WITH_AES ? FZ_SOURCE_AES : FZ_SOURCE_SHAKE;
     for (enum fz_source source = FZ_SOURCE_HOST; !wrong && source <= last; source++) {
         const uint8_t *chained = source == FZ_SOURCE_SHAKE ? seed : NULL;
         if (device->info.sources >> source & 1) {
             wrong = test_product(job, FZ_OP_AS, source, hashed, chained);
-            wrong = wrong ? wrong : test_product(job, FZ_OP_SA, source, hashed, NULL);
+            if (!wrong)
+                wrong = test_product(job, FZ_OP_SA, source, hashed, NULL);
         }
     }
     return !wrong && device->info.whole_kem ? test_kem(job) : wrong;

@@ -145,12 +145,12 @@ __attribute__((noinline)) static fz_status perform(const struct request *request
     const fz_kem *kem = request->kem;
     const struct fz_run software = in_software(kem, call);
     struct fz_task task = {
-        request->kind,
-        data_of(request, PUBLIC_KEY),
-        data_of(request, SECRET_KEY),
-        data_of(request, CIPHERTEXT),
-        data_of(request, SHARED_SECRET),
-        data_of(request, request->kind == FZ_KEYGEN ? KEYPAIR_COINS : ENCAPS_COINS)};
+        .kind = request->kind,
+        .pk = data_of(request, PUBLIC_KEY),
+        .sk = data_of(request, SECRET_KEY),
+        .ct = data_of(request, CIPHERTEXT),
+        .ss = data_of(request, SHARED_SECRET),
+        .coins = data_of(request, request->kind == FZ_KEYGEN ? KEYPAIR_COINS : ENCAPS_COINS)};
     uint8_t drawn[request->draw ? request->draw : 1];
     fz_status status = FZ_OK;
 

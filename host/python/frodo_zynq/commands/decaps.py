@@ -8,6 +8,7 @@ import argparse
 from frodo_zynq import files
 from frodo_zynq.commands import _options
 from frodo_zynq.console import say
+from frodo_zynq.keys import SecretKey, load_ciphertext
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq.keys import SecretKey, load_ciphertext
-
     files.check([args.ss], [args.sk, args.ct], args.force)
     key = SecretKey.load(args.sk, args.alg)
     ct = load_ciphertext(args.ct, key.algorithm)

@@ -6,17 +6,13 @@ import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
 from textwrap import indent
-from typing import TYPE_CHECKING
 
-from frodo_zynq import _native
+from frodo_zynq import _native, kat
 from frodo_zynq.algorithm import find
 from frodo_zynq.commands import _options, _views
 from frodo_zynq.console import say, styled, table
 from frodo_zynq.kem import FrodoKEM
 from frodo_zynq.paths import IN_CHECKOUT
-
-if TYPE_CHECKING:
-    from frodo_zynq.kat import Exchange
 
 # Costa, Lopez and Ribeiro's best partition, in which every row of A travels through the CPU.
 BASELINE = "shake,as,sa"
@@ -37,8 +33,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq import kat
-
     algorithm = find(args.alg)
     args.backend = args.backend or _options.board_backend() or _simulator()
     with _options.open_device(args) as device:
@@ -105,7 +99,7 @@ def _check(passed: bool, claim: str) -> str:
     return f"{styled('ok  ', 'green') if passed else styled('FAIL', 'red')}  {claim}"
 
 
-def _story(exchange: "Exchange") -> str:
+def _story(exchange: kat.Exchange) -> str:
     """The secrets are those of a published test case, so showing them gives nothing away."""
     return (
         f"Alice  keygen  sends a public key of {len(exchange.pk):,} bytes\n"
@@ -115,7 +109,7 @@ def _story(exchange: "Exchange") -> str:
     )
 
 
-def _cycles(exchange: "Exchange", clock_mhz: float, fused: bool) -> str:
+def _cycles(exchange: kat.Exchange, clock_mhz: float, fused: bool) -> str:
     profiles = exchange.profiles
     if not any(profile.fabric_cycles for profile in profiles.values()):
         rows = [[name, p.jobs, p.bytes_moved] for name, p in profiles.items()]
@@ -151,11 +145,11 @@ def _cycles(exchange: "Exchange", clock_mhz: float, fused: bool) -> str:
     )
 
 
-def _total(exchange: "Exchange", field: str) -> int:
+def _total(exchange: kat.Exchange, field: str) -> int:
     return sum(getattr(profile, field) for profile in exchange.profiles.values())
 
 
-def _comparison(ours: "Exchange", baseline: "Exchange") -> Iterator[str]:
+def _comparison(ours: kat.Exchange, baseline: kat.Exchange) -> Iterator[str]:
     unicode = (sys.stdout.encoding or "").lower().startswith("utf")
     compute, transfer = "█░" if unicode else "#."
     scale = _BAR_WIDTH / max(_total(run, "fabric_cycles") for run in (ours, baseline))

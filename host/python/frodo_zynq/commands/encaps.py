@@ -5,6 +5,7 @@ import argparse
 from frodo_zynq import files
 from frodo_zynq.commands import _options
 from frodo_zynq.console import say
+from frodo_zynq.keys import PublicKey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,8 +19,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq.keys import PublicKey
-
     files.check([args.ct, args.ss], [args.pk], args.force)
     key = PublicKey.load(args.pk, args.alg)
     with _options.open_kem(args, key.algorithm) as kem:

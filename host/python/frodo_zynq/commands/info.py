@@ -11,7 +11,7 @@ from frodo_zynq.console import table
 from frodo_zynq.errors import ToolError
 from frodo_zynq.paths import cache_root
 
-_YES = ("no", "yes")
+_YES = {False: "no", True: "yes"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

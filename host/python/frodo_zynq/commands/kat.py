@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
-from frodo_zynq import plugins
+from frodo_zynq import kat, plugins
 from frodo_zynq.algorithm import algorithms, find
 from frodo_zynq.commands import _options, _views
 from frodo_zynq.console import progress, styled
@@ -41,8 +41,6 @@ def _open(args: argparse.Namespace) -> AbstractContextManager[Device]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq import kat
-
     chosen = [find(name) for name in args.alg or algorithms()]
     cases = range(1 if args.quick else kat.CASES)
     results = []

@@ -8,14 +8,13 @@ import argparse
 from frodo_zynq import files
 from frodo_zynq.commands import _options
 from frodo_zynq.console import say
+from frodo_zynq.keys import FORMATS, PublicKey, SecretKey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pk", required=True, metavar="FILE", help="the public key to write")
     parser.add_argument("--sk", required=True, metavar="FILE", help="the secret key to write")
-    parser.add_argument(
-        "--format", choices=("pem", "der", "raw", "hex"), default="pem", help="(default: pem)"
-    )
+    parser.add_argument("--format", choices=FORMATS, default="pem", help="(default: pem)")
     parser.add_argument(
         "--verify", action="store_true", help="changes nothing: each pair is verified"
     )
@@ -26,8 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from frodo_zynq.keys import PublicKey, SecretKey
-
     files.check([args.pk, args.sk], force=args.force)
     with _options.open_kem(args, args.alg, verify_keygen=True) as kem:
         pk, sk = kem.keygen()

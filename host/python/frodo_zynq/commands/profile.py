@@ -183,7 +183,8 @@ def _timing_rows(timings: Sequence[Timing]) -> Rows:
 def _a9_rows(columns: Sequence[HostProfile]) -> Rows:
     yield []
     yield ["Cortex-A9 instructions", *(c.instructions for c in columns)]
-    for step, _ in sum((Counter(c.steps) for c in columns), Counter[str]()).most_common():
+    totals = sum((Counter(c.steps) for c in columns), Counter[str]())
+    for step, _ in totals.most_common():
         yield [f"  {step}", *(c.steps.get(step, "-") for c in columns)]
     yield ["board ms, estimated", *(_range(c.latency_ms) for c in columns)]
     for part in columns[0].ms_by_part:
@@ -204,7 +205,8 @@ def _excess(operation: Operation) -> str:
 
 
 def _range(ends: tuple[float, float]) -> str:
-    return "-".join(dict.fromkeys(f"{end:.2f}" for end in ends))
+    low, high = (f"{end:.2f}" for end in ends)
+    return low if low == high else f"{low}-{high}"
 
 
 def _rate(times_ms: Iterable[float]) -> str:

@@ -42,9 +42,8 @@ def check(bitfile: Path, simulated: bool) -> Hardware:
 
 def crystal_mhz(root: Path) -> float | None:
     """What the board's device tree says. A shipped .hwh knows only the part's usual board."""
-    for path in root.glob(CRYSTAL):
-        return int.from_bytes(path.read_bytes(), "big") / 1e6
-    return None
+    path = next(root.glob(CRYSTAL), None)
+    return int.from_bytes(path.read_bytes(), "big") / 1e6 if path else None
 
 
 def read_hwh(path: Path) -> Hardware:

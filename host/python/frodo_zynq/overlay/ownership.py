@@ -31,7 +31,7 @@ class Claim:
     current: ClassVar["Claim | None"] = None
 
     def __init__(self, root: Path, dma_base: int) -> None:
-        for driver in (root / PLATFORM_DEVICES).glob(f"{dma_base:x}.*/driver"):
+        if driver := next((root / PLATFORM_DEVICES).glob(f"{dma_base:x}.*/driver"), None):
             raise DeviceError(
                 f"the kernel driver {driver.resolve().name} owns the DMA: {_DRIVER_ADVICE}"
             )

@@ -31,13 +31,16 @@ enum {
     FZ_SHAKE256_RATE = 136
 };
 
+static inline size_t fz_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 /* The inner loops for one instruction set, in constant storage. Asking the processor what it has
  * can take microseconds, so ask once for each context. */
 struct fz_cpu;
 const struct fz_cpu *fz_cpu_best(void);
 /* "portable", "neon", "m4", "avx2" or "avx2+vaes". NULL if this build or processor lacks it. */
 const struct fz_cpu *fz_cpu_named(const char *name);
-const char *fz_cpu_name(const struct fz_cpu *cpu);
 
 /* SHAKE: init, absorb any number of times, then squeeze any number of times. The caller wipes. */
 struct fz_shake {

@@ -74,7 +74,3 @@ const struct fz_cpu *fz_cpu_named(const char *name) {
             return usable[i];
     return NULL;
 }
-
-const char *fz_cpu_name(const struct fz_cpu *cpu) {
-    return cpu->name;
-}

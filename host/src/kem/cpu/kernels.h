@@ -115,10 +115,6 @@ FZ_INLINE uint64_t fz_rotate(uint64_t lane, unsigned bits) {
     return lane << bits | lane >> (-bits & 63);
 }
 
-static inline size_t fz_min(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static inline size_t fz_packed_bytes(size_t count, unsigned log_q) {
     return count / 8 * log_q;
 }

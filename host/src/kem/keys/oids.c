@@ -76,7 +76,8 @@ static uint32_t parse_arc(const char **text) {
     uint32_t arc = 0;
     for (; **text && **text != '.'; ++*text)
         arc = arc * 10 + (uint32_t)(**text - '0');
-    *text += **text == '.';
+    if (**text == '.')
+        ++*text;
     return arc;
 }
 

@@ -43,7 +43,8 @@ void fz_format(char *text, size_t size, const char *format, va_list arguments) {
         } else {
             const unsigned value = va_arg(arguments, unsigned);
             const bool negative = *format == 'd' && (int)value < 0;
-            put(&out, "-", negative);
+            if (negative)
+                put(&out, "-", 1);
             put_number(&out, negative ? -value : value, *format == 'x' ? 16 : 10, number);
         }
     }
