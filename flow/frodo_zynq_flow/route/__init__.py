@@ -1,4 +1,4 @@
-"""Places and routes a chip's netlist: anneal.cpp places it, and router.cpp routes it.
+"""Places and routes a chip's netlist: placer.cpp places it, and router.cpp routes it.
 
 nextpnr packs the cells, checks both results, and says which features to set.
 """
@@ -14,7 +14,6 @@ DEADLINE_S = 4 * 3600
 
 _FOLDER = Path(__file__).parent
 _PACKAGES = (PACKAGE, Path(tools.__file__).parent, _FOLDER.parent)
-_MOVES_PER_UNIT = 48
 # nextpnr's router is left only the way into the BUFG, and checks the rest. Its timing is unused.
 _OPTIONS = ("--router", "router1", "--freq", "100", "--timing-allow-fail")
 
@@ -43,8 +42,8 @@ def route(netlist: Path, part: str, seed: int = 1) -> str:
         ]
         command = [*program, *options, *files, *scripts, "--quiet"]
         settings = {
-            "ANNEAL": str(compiled("anneal")),
-            "ANNEAL_SETTINGS": f"{seed} {_MOVES_PER_UNIT}",
+            "PLACER": str(compiled("placer")),
+            "SEED": str(seed),
             "ROUTER": str(compiled("router")),
             "DEVICE": database.device_of(part),
             "CHIP": str(program[-1]),
@@ -60,6 +59,6 @@ def compiled(name: str) -> Path:
     source = _FOLDER / f"{name}.cpp"
 
     def make(folder: Path) -> None:
-        tools.run([tools.cxx(), "-std=c++17", "-O2", source, "-o", folder / name])
+        tools.run([tools.cxx(), "-std=c++17", "-O3", source, "-o", folder / name])
 
     return cache.build(name, [source, *sorted(_FOLDER.glob("*.h"))], make) / name

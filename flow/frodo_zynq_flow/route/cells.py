@@ -9,7 +9,10 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
+
+from frodo_zynq_flow.netlist import PAIR
 
 LUT, FLIP_FLOP, CARRY = "SLICE_LUTX", "SLICE_FFX", "CARRY4"
 RAM18, RAM36, DSP48 = "RAMB18E1_RAMB18E1", "RAMB36E1_RAMB36E1", "DSP48E1_DSP48E1"
@@ -31,7 +34,7 @@ _OUTPUT_NS = {
 _CARRY_OUT_NS, _LUT_RAM_NS = 0.12, 1.19
 _INPUT_NS = {
     LUT: {r"A\d": 0, "WE": 0.65, ".*": 0.4},
-    CARRY: {"CIN": 0, ".*": 0.35},
+    CARRY: {"CIN": 0, "(S|DI)[23]": 0.22, ".*": 0.36},
     FLIP_FLOP: {"D": -0.1, "CE": 0.1, ".*": 0.35},
     RAM18: {".*": 0.55},
     RAM36: {".*": 0.55},
@@ -46,8 +49,12 @@ class Cell:
     type: str
     inputs: dict[str, str]
     outputs: dict[str, str]
-    unit: int = NONE
-    bel: str = ""  # within its site; "{}" stands for the letter of its position
+    pair: str = ""  # the same for two LUTs that are to share a site
+
+    @property
+    def output(self) -> str:
+        """The net that it drives, or the first of them."""
+        return next(iter(self.outputs.values()), "")
 
     @property
     def control_set(self) -> tuple[str | None, ...]:
@@ -63,7 +70,7 @@ class Cell:
         return _LUT_RAM_NS - _OUTPUT_NS[LUT] if self.is_lut_ram else 0
 
     def passes(self, port: str) -> bool:
-        return self.type == CARRY or (self.type == LUT and bool(re.fullmatch(r"A\d", port)))
+        return self.type == CARRY or (self.type == LUT and port[0] == "A")
 
 
 class Connection(NamedTuple):
@@ -71,14 +78,17 @@ class Connection(NamedTuple):
     output: str
     user: Cell
     port: str
-    fan_out: int
 
     @property
     def cells_ns(self) -> float:
         """The cells' share of the time from the driver's inputs to the user's."""
         leaving = _CARRY_OUT_NS if self.port == "CIN" else _OUTPUT_NS[self.driver.type]
-        delays = _INPUT_NS[self.user.type].items()
-        return leaving + next(ns for ports, ns in delays if re.fullmatch(ports, self.port))
+        return leaving + _input_ns(self.user.type, self.port)
+
+
+@cache
+def _input_ns(kind: str, port: str) -> float:
+    return next(ns for ports, ns in _INPUT_NS[kind].items() if re.fullmatch(ports, port))
 
 
 def connections(cells: list[Cell]) -> Iterator[Connection]:
@@ -94,7 +104,7 @@ def connections(cells: list[Cell]) -> Iterator[Connection]:
     for driver in graphlib.TopologicalSorter(before).static_order():
         for output, net in driver.outputs.items():
             for user, port in users[net]:
-                yield Connection(driver, output, user, port, len(users[net]))
+                yield Connection(driver, output, user, port)
 
 
 def paths(skews: Mapping[Cell, float], links: list[Connection]) -> Iterator[tuple[float, ...]]:
@@ -123,7 +133,8 @@ def read_cells(ctx: Any) -> Iterator[Cell]:
         inputs = {port: net for port, net, way in ports if way == "PORT_IN"}
         outputs = {port: net for port, net, way in ports if way == "PORT_OUT"}
         if cell.type in _OUTPUT_NS:
-            yield Cell(name, cell.type, inputs, outputs)
+            pair = str(cell.attrs[PAIR]) if PAIR in cell.attrs else ""
+            yield Cell(name, cell.type, inputs, outputs, pair)
         elif cell.type.startswith("PS7"):
             yield from (Cell(port, PIN, {port: net}, {}) for port, net in inputs.items())
             yield from (Cell(port, PIN, {}, {port: net}) for port, net in outputs.items())

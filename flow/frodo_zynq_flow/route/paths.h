@@ -5,6 +5,8 @@
 #include <iostream>
 #include <vector>
 
+constexpr int NONE = -1;
+
 template <typename T>
 T next() {
     T value{};
@@ -22,6 +24,7 @@ struct connection {
 class paths {
   public:
     std::vector<connection> connections; // in the order in which signals travel
+    std::vector<float> before;           // when each cell's latest input comes
     float longest = 0;
 
     // Reads each cell's earliest time, and then the connections.
@@ -36,7 +39,8 @@ class paths {
 
     // Sets each share from the wires' delays. Returns the longest path's delay.
     float analyse() {
-        std::vector<float> before = earliest, after(earliest.size());
+        std::vector<float> after(earliest.size());
+        before = earliest;
         const auto onward = [&](const connection &c) {
             return c.cells_ns + c.wire_ns + (c.ends_path ? 0 : after[c.to]);
         };

@@ -14,7 +14,6 @@
 
 namespace {
 
-constexpr int NONE = -1;
 constexpr int CONSTANT_NETS = 2; // the first: 0 and 1
 
 // Costs are in ns. A connection with time to spare pays by the node.
