@@ -97,6 +97,7 @@ WRAP(fz_offload_steps);
 static const a9_label COPYING = {"copying"};
 
 __typeof__(fz_copy_and_sum) __real_fz_copy_and_sum;
+__typeof__(fz_pack_secret_and_sum) __real_fz_pack_secret_and_sum;
 __typeof__(fz_wipe_aligned) __real_fz_wipe_aligned;
 
 A9_INLINE void mark_copying(void) {
@@ -107,6 +108,15 @@ uint64_t __wrap_fz_copy_and_sum(const struct fz_cpu *cpu, void *to, const void *
                                 uint64_t sum) {
     mark_copying();
     sum = __real_fz_copy_and_sum(cpu, to, from, words, sum);
+    a9_mark(current);
+    return sum;
+}
+
+uint64_t __wrap_fz_pack_secret_and_sum(const struct fz_cpu *cpu, uint64_t *to,
+                                       const fz_entry *secret, size_t stride, size_t columns,
+                                       uint64_t sum) {
+    mark_copying();
+    sum = __real_fz_pack_secret_and_sum(cpu, to, secret, stride, columns, sum);
     a9_mark(current);
     return sum;
 }

@@ -110,6 +110,23 @@ static void transfer(const struct fz_operation *op) {
     }
 }
 
+/* A secret of every possible entry, and then its last columns, each sum going on from the one
+ * before. */
+static void pack_secret(const struct fz_operation *op) {
+    enum { STRIDE = EVERY_ENTRY / FZ_NBAR };
+    static const size_t COLUMNS[] = {STRIDE, STRIDE - 1, 1, 4, 7, 16, 24, 32, 48, 976};
+    const fz_entry *all = take_entries(EVERY_ENTRY);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < sizeof COLUMNS / sizeof *COLUMNS; i++) {
+        const size_t bytes = (COLUMNS[i] + 3) / 4 * 4 * sizeof sum;
+        uint64_t *out = buffer(bytes + -slack % 8); /* aligned, as a request is */
+        sum = fz_pack_secret_and_sum(op->cpu, out, all + STRIDE - COLUMNS[i], STRIDE, COLUMNS[i],
+                                     sum);
+        give(out, bytes);
+        give(&sum, sizeof sum);
+    }
+}
+
 static void rows(const struct fz_operation *op) {
     const size_t n = op->params->n;
     fz_entry *a = buffer(2 * ROWS * n);
@@ -176,7 +193,7 @@ int main(int argc, char **argv) {
         void (*run)(const struct fz_operation *);
     } commands[] = {{"shake", shake},       {"entries", entries},   {"compare", compare},
                     {"rows", rows},         {"products", products}, {"steps", steps},
-                    {"small", small_steps}, {"transfer", transfer}};
+                    {"small", small_steps}, {"transfer", transfer}, {"secret", pack_secret}};
     if (argc != 5)
         return EXIT_FAILURE;
     const struct fz_operation op = {.params = fz_params_of(fz_algorithm_find(argv[3])),

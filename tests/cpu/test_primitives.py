@@ -121,6 +121,17 @@ def test_words_are_copied_summed_and_wiped(run):
     assert run(SETS[0], "transfer", data) == expected
 
 
+def test_a_secret_is_packed_and_no_entry_wraps_into_range(run):
+    secret = np.random.default_rng(9).permutation(1 << 16).astype("<i2").reshape(8, -1)
+    expected, total = b"", 0
+    for columns in (8192, 8191, 1, 4, 7, 16, 24, 32, 48, 976):
+        part = np.pad(secret[:, -columns:].clip(-128, 127), [(0, 0), (0, -columns % 4)])
+        packed = np.stack([part[0::2], part[1::2]], axis=-1).astype(np.int8).tobytes()
+        total = reference.checksum(packed, total)
+        expected += packed + total.to_bytes(8, "little")
+    assert run(SETS[0], "secret", secret.tobytes()) == expected
+
+
 @pytest.mark.parametrize("algorithm", SALTED)
 def test_rows_of_a(run, algorithm):
     m, seed = model.Model(algorithm), noise(4, 16)

@@ -44,9 +44,14 @@ CASE(a_secret_out_of_range_is_called_a_damaged_key) {
     struct board *board = board_new(NULL);
     fz_kem *kem = open_on(board, SMALLEST);
     struct exchange *x = exchange_on(kem);
-    x->sk[x->sizes->length_secret_key - 17] ^= 0x40;
-    FAILS(decaps(kem, x), FZ_ERROR_KEY, "outside the range -12 to 12");
-    CHECK(all_are(x->recovered, 16, 0) && board_is_wiped(board));
+    uint8_t *last_entry = x->sk + x->sizes->length_secret_key - 18;
+    const uint16_t entries[] = {13, 0xFFF3, 0x0101, 0x4000, 0x00FF, 0xFF00, 0x8000};
+    for (size_t i = 0; i < COUNT(entries); i++) {
+        memcpy(last_entry, &entries[i], sizeof *entries);
+        FAILS(decaps(kem, x), FZ_ERROR_KEY, "outside the range -12 to 12");
+        CHECK(all_are(x->recovered, 16, 0) && board_is_wiped(board));
+    }
+    CHECK(fz_device_health(fz_kem_device(kem)).failures == 0);
     check_against_software(kem);
     free(x);
     fz_close(kem);
@@ -96,6 +101,29 @@ CASE(a_fabric_without_the_check_is_refused) {
     FAILS(board_open(board, &device), FZ_ERROR_REJECTED, "identifying");
     board->port.sync_from_device = hear_a_fabric_without_the_check;
     FAILS(board_open(board, &device), FZ_ERROR_UNSUPPORTED, "load the bitstream that comes with");
+    board_free(board);
+}
+
+/* Such a fabric checks its jobs, so the check has to fit the identity that it gives. */
+static fz_status hear_a_fabric_without_containment(void *board, fz_buffer_id buffer,
+                                                   size_t length) {
+    const fz_status status = plain.sync_from_device(board, buffer, length);
+    uint64_t *reply = plain.buffers[buffer].data;
+    uint64_t change = fz_put(FZ_IDENTITY_CONTAINS, 1);
+    reply[0] ^= change;
+    change = fz_check_step(0, change);
+    for (size_t word = 1; word <= FZ_IDENTITY_WORDS; word++)
+        change = fz_check_step(change, 0);
+    reply[FZ_IDENTITY_WORDS] ^= change;
+    return status;
+}
+
+CASE(a_fabric_that_contains_no_flipped_bit_is_refused) {
+    struct board *board = board_new(NULL);
+    fz_device *device = NULL;
+    plain = board->port;
+    board->port.sync_from_device = hear_a_fabric_without_containment;
+    FAILS(board_open(board, &device), FZ_ERROR_UNSUPPORTED, "flipped bit: load the bitstream");
     board_free(board);
 }
 

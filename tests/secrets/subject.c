@@ -47,7 +47,8 @@ static void answer(size_t request_words, size_t reply_words) {
         *word = state = mix(state);
     if (fz_get(uncached.request[1], FZ_COMMAND_OP) == FZ_OP_IDENTIFY)
         uncached.reply[0] = fz_put(FZ_IDENTITY_SOURCES, 1U << FZ_SOURCE_SHAKE) |
-                            fz_put(FZ_IDENTITY_CHECKS, 1) | fz_put(FZ_IDENTITY_KEM, has_whole_kem);
+                            fz_put(FZ_IDENTITY_CHECKS, 1) | fz_put(FZ_IDENTITY_CONTAINS, 1) |
+                            fz_put(FZ_IDENTITY_KEM, has_whole_kem);
     if (uncached.request[request_words - 1] == fz_put(FZ_COMMAND_OP, FZ_OP_CHECKED_END))
         trailer[-1] = fz_check_step(sum(uncached.reply, reply_words - FZ_TRAILER_WORDS - 1),
                                     sum(uncached.request, request_words));

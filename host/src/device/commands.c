@@ -25,25 +25,13 @@ void fz_ask_sample(struct fz_job *job, enum fz_set set, fz_entry *noise, const f
     fz_job_receive(job, noise, bytes);
 }
 
-void fz_ask_secret(struct fz_job *job, const fz_entry *secret, size_t stride, size_t columns) {
-    const size_t row_bytes = columns * sizeof *secret;
-    const size_t padded = fz_words_for(row_bytes) * FZ_WORD_ENTRIES;
-    fz_job_command(job, "secret", FZ_OP_SECRET, fz_put(FZ_COMMAND_SIZE, padded));
-    if (columns == stride && columns == padded) {
-        fz_job_send(job, secret, FZ_NBAR * row_bytes);
-        return;
-    }
-    for (size_t i = 0; i < FZ_NBAR; i++)
-        fz_job_send(job, secret + i * stride, row_bytes);
-}
-
 /* AS needs all of the secret; S'A only the columns that meet these rows of A. */
 static void ask_product(struct fz_job *job, const struct fz_product *product, uint64_t fields,
                         size_t first, size_t rows) {
     const bool as = product->op == FZ_OP_AS;
     const size_t stride = product->secret_columns;
     if (product->secret)
-        fz_ask_secret(job, product->secret + (as ? 0 : first), stride, as ? stride : rows);
+        fz_job_secret(job, product->secret + (as ? 0 : first), stride, as ? stride : rows);
     fz_job_command(job, as ? "as" : "sa", product->op,
                    fields | fz_put(FZ_COMMAND_SET, product->set) | fz_put(FZ_COMMAND_COUNT, rows));
 }

@@ -11,8 +11,6 @@ void fz_ask_shake(struct fz_job *job, uint64_t fields, const struct fz_bytes *pa
                   size_t out_bytes);
 void fz_ask_sample(struct fz_job *job, enum fz_set set, fz_entry *noise, const fz_entry *random,
                    size_t count);
-/* Loads `columns` columns of a secret whose rows lie `stride` entries apart. */
-void fz_ask_secret(struct fz_job *job, const fz_entry *secret, size_t stride, size_t columns);
 
 /* A product whose result is added to `sum`: n x 8 for FZ_OP_AS, and 8 x n for FZ_OP_SA. */
 struct fz_product {
@@ -29,7 +27,7 @@ void fz_ask_product_of_seed(struct fz_job *job, const struct fz_product *product
 /* A slice of A's rows, which the caller sends next. */
 void fz_ask_product_of_rows(struct fz_job *job, const struct fz_product *product, size_t first,
                             size_t rows);
-/* The most rows that fit such a job; a multiple of FZ_ROW_GROUP. */
+/* How many rows such a job takes; a multiple of FZ_ROW_GROUP. */
 size_t fz_slice_rows(size_t n);
 /* Runs a job that ends with either, and adds the result by way of the workspace's scratch. */
 bool fz_run_product(struct fz_job *job, const struct fz_product *product, size_t first,

@@ -15,7 +15,7 @@ static fz_status ask_identity(fz_device *device, uint64_t *identity, fz_report *
 
 /* A fabric without the check rejects every job of ours, but so may a sound one that got a damaged
  * job. Asked without the check, it says which it is. */
-static bool lacks_the_check(fz_device *device) {
+static bool ask_unchecked(fz_device *device, uint64_t *identity) {
     const uint64_t request[] = {fz_job_header(++device->tag), fz_put(FZ_COMMAND_OP, FZ_OP_IDENTIFY),
                                 fz_put(FZ_COMMAND_OP, FZ_OP_END)};
     uint64_t reply[FZ_IDENTITY_WORDS + FZ_TRAILER_WORDS] = {0};
@@ -24,17 +24,28 @@ static bool lacks_the_check(fz_device *device) {
     fz_job_start(&job, device, &call);
     fz_job_run_raw(&job, reply, sizeof reply / FZ_WORD_BYTES, request,
                    sizeof request / FZ_WORD_BYTES);
-    return fz_job_finish(&job) == FZ_OK && !fz_get(reply[0], FZ_IDENTITY_CHECKS);
+    *identity = reply[0];
+    return fz_job_finish(&job) == FZ_OK;
+}
+
+/* What the fabric cannot do that this library relies on, or NULL. */
+static const char *missing_protection(uint64_t identity) {
+    if (!fz_get(identity, FZ_IDENTITY_CHECKS))
+        return "check its jobs";
+    return fz_get(identity, FZ_IDENTITY_CONTAINS) ? NULL : "contain a flipped bit";
 }
 
 static fz_status identify(fz_device *device, fz_device_info *info, char *name, fz_report *report) {
     fz_report attempt = FZ_REPORT_INIT; /* keeps these jobs out of the caller's profile */
     uint64_t identity[FZ_IDENTITY_WORDS];
     const fz_status status = ask_identity(device, identity, &attempt);
-    if (status == FZ_ERROR_REJECTED && lacks_the_check(device))
+    const bool known = !status || (status == FZ_ERROR_REJECTED && ask_unchecked(device, identity));
+    const char *missing = known ? missing_protection(identity[0]) : NULL;
+    if (missing)
         return fz_fail(report, FZ_ERROR_UNSUPPORTED,
-                       "the fabric cannot check its jobs: load the bitstream that comes with "
-                       "libfrodozynq " FZ_VERSION ", or build yours again from this release");
+                       "the fabric cannot %s: load the bitstream that comes with "
+                       "libfrodozynq " FZ_VERSION ", or build yours again from this release",
+                       missing);
     if (status)
         return fz_fail(report, status, "identifying the fabric: %s", attempt.message);
 

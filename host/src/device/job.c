@@ -36,13 +36,20 @@ static bool fits(struct fz_job *job, size_t wanted, size_t room, const char *wha
     return !job->status;
 }
 
-static void append(struct fz_job *job, const void *data, size_t words) {
+/* Where the next words of the request go, or NULL if the job has failed. */
+static uint64_t *extend(struct fz_job *job, size_t words) {
     struct fz_draft *draft = &job->draft;
     if (!fits(job, words, FZ_MAX_REQUEST_WORDS - draft->request_words, "words in its request"))
-        return;
+        return NULL;
     uint64_t *end = job->device->transport->request + draft->request_words;
-    draft->sum = fz_copy_and_sum(job->device->cpu, end, data, words, draft->sum);
     draft->request_words += words;
+    return end;
+}
+
+static void append(struct fz_job *job, const void *data, size_t words) {
+    uint64_t *end = extend(job, words);
+    if (end)
+        job->draft.sum = fz_copy_and_sum(job->device->cpu, end, data, words, job->draft.sum);
 }
 
 static void append_word(struct fz_job *job, uint64_t word) {
@@ -82,6 +89,17 @@ void fz_job_send(struct fz_job *job, const void *data, size_t bytes) {
         append(job, &last, 1);
         fz_wipe(&last, sizeof last);
     }
+}
+
+void fz_job_secret(struct fz_job *job, const fz_entry *secret, size_t stride, size_t columns) {
+    const size_t row_words = fz_words_for(columns * sizeof *secret);
+    fz_job_command(job, "secret", FZ_OP_SECRET,
+                   fz_put(FZ_COMMAND_PACKED, 1) |
+                       fz_put(FZ_COMMAND_SIZE, row_words * FZ_WORD_ENTRIES));
+    uint64_t *end = extend(job, FZ_SECRET_ROWS / 2 * row_words);
+    if (end)
+        job->draft.sum =
+            fz_pack_secret_and_sum(job->device->cpu, end, secret, stride, columns, job->draft.sum);
 }
 
 void fz_job_receive(struct fz_job *job, void *to, size_t bytes) {

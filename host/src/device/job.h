@@ -46,6 +46,9 @@ fz_status fz_job_finish(struct fz_job *job);
 void fz_job_command(struct fz_job *job, const char *name, enum fz_op op, uint64_t fields);
 /* Adds payload, padded with zeros to whole words. */
 void fz_job_send(struct fz_job *job, const void *data, size_t bytes);
+/* Adds the command that loads `columns` columns of a secret whose rows lie `stride` entries apart.
+ */
+void fz_job_secret(struct fz_job *job, const fz_entry *secret, size_t stride, size_t columns);
 /* Says where the next words of output belong. The rest of a partial word is dropped. */
 void fz_job_receive(struct fz_job *job, void *to, size_t bytes);
 /* Sends the commands so far as one job. If that fails, the outputs may hold anything. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "commands.h"
+#include "kem/kem.h"
 
 static void command(struct fz_job *job, const struct fz_params *p, const char *name,
                     enum fz_op op) {
@@ -35,7 +35,7 @@ static void encaps(struct fz_job *job, const struct fz_params *p, const struct f
 
 static void decaps(struct fz_job *job, const struct fz_params *p, const struct fz_task *task) {
     const fz_entry *secret = (const fz_entry *)(task->sk + fz_secret_at(p));
-    fz_ask_secret(job, secret, p->n, p->n);
+    fz_job_secret(job, secret, p->n, p->n);
     command(job, p, "decaps", FZ_OP_DECAPS);
     fz_job_send(job, task->ct, p->algorithm.length_ciphertext);
     fz_job_send(job, task->sk + fz_pkh_at(p), p->sec_bytes);

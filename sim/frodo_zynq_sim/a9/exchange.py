@@ -18,7 +18,13 @@ from frodo_zynq_sim.dma import DmaModel
 
 COINS = hashlib.shake_128(b"any fixed coins").digest(224)
 
-_WRAPPED = ("fz_software_steps", "fz_offload_steps", "fz_copy_and_sum", "fz_wipe_aligned")
+_WRAPPED = (
+    "fz_software_steps",
+    "fz_offload_steps",
+    "fz_copy_and_sum",
+    "fz_pack_secret_and_sum",
+    "fz_wipe_aligned",
+)
 _COPYING = "copying"  # The mark of a part of a step.
 _HEADER = struct.Struct("<III")
 _MEMORY_BYTES = 256 * 1024

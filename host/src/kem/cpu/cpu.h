@@ -101,6 +101,12 @@ void fz_decode(uint8_t *message, const fz_entry *c, unsigned bits, unsigned log_
  * on each. The two arrays do not overlap. */
 uint64_t fz_copy_and_sum(const struct fz_cpu *cpu, void *to, const void *from, size_t words,
                          uint64_t sum);
+/* Likewise for one or more columns of a secret whose rows lie `stride` entries apart, in the form
+ * of FZ_COMMAND_PACKED. Zeros pad the columns to a multiple of 4, which is also the count of words.
+ * An entry too wide for a byte becomes -128 or 127, so it stays out of range and the fabric refuses
+ * it. */
+uint64_t fz_pack_secret_and_sum(const struct fz_cpu *cpu, uint64_t *to, const fz_entry *secret,
+                                size_t stride, size_t columns, uint64_t sum);
 /* As fz_wipe, but quicker, for memory at a multiple of 8. */
 void fz_wipe_aligned(const struct fz_cpu *cpu, void *memory, size_t bytes);
 

@@ -63,9 +63,12 @@ struct fz_cpu {
     void (*unpack)(fz_entry *entries, const uint8_t *packed, size_t count, unsigned log_q);
     void (*clear_registers)(void);
 
-    /* These two may be NULL, and take at least one block. The first copies blocks of 64 bytes, with
-     * folded[0] added to the first word as it is summed, and leaves 8 words with that sum. */
+    /* These three may be NULL, and take at least one block. The first copies blocks of 64 bytes,
+     * with folded[0] added to the first word as it is summed, and leaves 8 words with that sum. */
     void (*copy_and_fold)(void *to, const void *from, size_t blocks, uint64_t *folded);
+    /* The same for fz_pack_secret_and_sum, and a multiple of 16 columns. */
+    void (*pack_and_fold)(void *to, const fz_entry *secret, size_t columns, uint64_t *folded,
+                          size_t stride);
     void (*zero)(void *memory, size_t blocks); /* of 128 bytes */
 };
 

@@ -19,6 +19,8 @@ void fz_neon_permute_two(uint64x2_t *lanes, uint64x2_t *scratch);
 void fz_neon_finish_aes(struct fz_aes_block *blocks, const uint32_t *round_keys);
 void fz_neon_clear_registers(void);
 void fz_neon_copy_and_fold(void *to, const void *from, size_t blocks, uint64_t *folded);
+void fz_neon_pack_and_fold(void *to, const fz_entry *secret, size_t columns, uint64_t *folded,
+                           size_t stride);
 void fz_neon_zero(void *memory, size_t blocks);
 
 /* As bytes, which need no alignment. */
@@ -323,6 +325,7 @@ const struct fz_cpu fz_cpu_neon = {
     .unpack = unpack,
     .clear_registers = fz_neon_clear_registers,
     .copy_and_fold = fz_neon_copy_and_fold,
+    .pack_and_fold = fz_neon_pack_and_fold,
     .zero = fz_neon_zero,
 };
 #endif
