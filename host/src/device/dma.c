@@ -207,7 +207,8 @@ static void await_job(struct access *io) {
     const uint32_t s2mm = get(io, S2MM, DMASR);
     io->status =
         fz_fail(io->report, FZ_ERROR_TIMEOUT,
-                "the job timed out (limit %u ms): %s; DMASR is 0x%08x (MM2S), 0x%08x (S2MM)",
+                "the job timed out (limit %u ms): %s; DMASR is 0x%08x (MM2S), 0x%08x (S2MM). "
+                "A fabric that finds a flipped bit stops like this; the next job starts afresh",
                 io->dma->timeout_ms,
                 mm2s & IDLE ? "the request was sent, but no reply ended in TLAST"
                             : "the fabric did not take the whole request",

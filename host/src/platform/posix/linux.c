@@ -80,7 +80,8 @@ static fz_status job_failure(struct linux_transport *self, int error, fz_report 
     switch (error) {
     case ETIMEDOUT:
         return fz_fail(report, FZ_ERROR_TIMEOUT,
-                       "%s gave no reply in time and was reset; the kernel's log has the cause",
+                       "%s gave no reply in time and was reset; the kernel's log has more. "
+                       "A fabric that finds a flipped bit stops like this",
                        self->path);
     case EIO:
         return fz_fail(report, FZ_ERROR_DEVICE,
