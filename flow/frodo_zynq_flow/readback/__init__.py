@@ -1,5 +1,8 @@
 """Recovers the circuit and its delays from a .bit file, with the device's database alone."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +29,17 @@ class Design:
     timing: Timing
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Decoding keeps millions of objects, and looking for garbage among them took a sixth of it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def read(path: Path) -> Design:
     """Raises InputError for anything that is wrong, unexplained, not modelled or not witnessed."""
     contents = frames.read(path)
@@ -42,6 +56,7 @@ def recover(features: frames.Features, part: str) -> Design:
     return Design(part, recovery.circuit, recovery.paths.analyse())
 
 
+@_without_collection()
 def read_foreign(path: Path) -> Recovery:
     """As much of anyone's design as is modelled. Its `doubts` say what is not."""
     contents = frames.read(path)
