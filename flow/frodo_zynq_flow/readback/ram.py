@@ -63,7 +63,7 @@ class Ram:
     def recover(self, sides: str) -> None:
         """Adds the port that reads through these sides' pins. A wide word takes both."""
         reader = sides[0]
-        writer = "B" if self.is_wide or any(self._enables("B", 4)) else "A"
+        writer = "B" if self.is_wide else next(filter(self._can_write, "AB"), "A")
         self._doubt_mode(reader, writer)
         for reset in (_RESETS[port] for port in sides):
             self.site.require(self.pins[reset], LOW if f"ZINV_{reset}" in self.settings else HIGH)
@@ -109,7 +109,7 @@ class Ram:
         odd = needs - self.settings | set(filter(_UNMODELLED.fullmatch, self.settings))
         if odd := odd | set(filter(_TILE_UNMODELLED.fullmatch, self.site.settings("RAMB36."))):
             self.site.doubt(f"has a mode that the check does not model, by {min(odd)}")
-        if any(self._enables("B" if writer == "A" else "A", 4)):
+        if self._can_write("B" if writer == "A" else "A"):
             self.site.doubt("is written through both its ports")
 
     def _before_registers(self, outputs: list[int], port: str) -> list[int]:
@@ -127,6 +127,9 @@ class Ram:
             self.site.doubt("has other write enables for its odd words than for its even ones")
         ninths = (pins[2 * byte + self.half] for byte in range(self.bytes))
         return [*(pins[bit // 4] for bit in range(8 * self.bytes)), *ninths]
+
+    def _can_write(self, port: str) -> bool:
+        return any(self._enables(port, 4))
 
     def _enables(self, port: str, count: int) -> list[int]:
         name = "WEA" if port == "A" else "WEBWE"
