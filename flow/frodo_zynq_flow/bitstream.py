@@ -1,7 +1,7 @@
 """From a kernel's Verilog to a .bit file, mending what nextpnr leaves out."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from frodo_zynq.errors import InputError
@@ -13,6 +13,7 @@ _DSP_IN_USE = re.compile(r"DSP48\.(DSP_.)\.ZIS_CLK_INVERTED")
 # What Vivado writes for one register on A and on B, and for the attributes that we leave alone.
 _DSP_SETTINGS = {"AREG_1", "BREG_1", "ZAREG_2_ACASCREG_1", "ZBREG_2_BCASCREG_1"}
 _DSP_SETTINGS |= {f"MASK[{bit}]" for bit in range(46)}
+_IN_A_SLICE = re.compile(r"(SLICE._X.)\..(LUT\.INIT|5?FFMUX|OUTMUX)")
 # The lower half of a block RAM could be a FIFO, and Vivado writes that one's defaults.
 _FIFO_SETTINGS = {f"ZALMOST_{end}_OFFSET[{bit}]" for end in ("EMPTY", "FULL") for bit in range(13)}
 
@@ -22,8 +23,14 @@ def write(kernel: Path, name: str, part: str, path: Path, seed: int = 1) -> synt
     for kind, size in asdict(synth.PARTS[part].size).items():
         if (needed := getattr(chip.area, kind)) > size:
             raise InputError(f"{name} needs {needed:,} {kind}, and the {part} has {size:,}")
-    frames.write(complete(route.route(chip.netlist, part, seed), part), part, path)
-    return chip.area
+    features = complete(route.route(chip.netlist, part, seed), part)
+    frames.write(features, part, path)
+    return replace(chip.area, slices=slices_taken(features))
+
+
+def slices_taken(features: frames.Features) -> int:
+    cells = ((tile, _IN_A_SLICE.match(name)) for tile, names in features.items() for name in names)
+    return len({(tile, cell[1]) for tile, cell in cells if cell})
 
 
 def complete(fasm: str, part: str) -> frames.Features:

@@ -10,6 +10,7 @@ import random
 import re
 import tempfile
 from functools import cache as memoize
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ from frodo_zynq_flow import (
     synth,
 )
 from frodo_zynq_flow.circuit import CLOCK
+from frodo_zynq_flow.readback import ram
 from frodo_zynq_setup import cache, tools
 from frodo_zynq_sim import circuit, native
 
@@ -142,6 +144,19 @@ def features(bitfile):
 def test_the_bits_act_as_yosyss_cells_do(features, expected, tmp_path):
     assert len(set(expected)) > 2900
     assert outputs(features, tmp_path) == expected
+
+
+def test_each_mode_of_a_block_ram_is_there_and_a_rom_is_in_each_half(features):
+    halves = [ram.Ram(site) for site in readback.start(features, PART).sites(*ram.SITES)]
+    used = [half for half in halves if "IN_USE" in half.settings]
+    assert {(half.half, half.bytes) for half in used} == set(product((0, 1), (1, 2, 4)))
+    assert {half.half for half in used if half.contents(8)} == {0, 1}
+
+
+def test_the_slices_that_are_counted_are_those_with_a_cell(features):
+    recovery = readback.survey(features, PART)
+    slices = {name.rpartition(".")[0] for name in recovery.paths.names.values() if "SLICE" in name}
+    assert bitstream.slices_taken(features) == len(slices)
 
 
 def test_paths_through_every_kind_of_cell_are_timed(features):
