@@ -1,5 +1,6 @@
 """Holds the shipped bits to Project Combine's database, which comes from ISE, not from Vivado."""
 
+import hashlib
 import json
 from collections import Counter, defaultdict
 
@@ -14,6 +15,7 @@ FRAME = 32 * database.WORDS_PER_FRAME
 KINDS = {"INT_L": "INT", "INT_R": "INT", "DSP_": "DSP", "BRAM_": "BRAM", "HCLK_R": "HCLK"}
 KINDS |= {name: name for name in ("CLBLL", "CLBLM", "CLK_HROW", "CLK_BUFG_REBUF", "CLK_BUFG")}
 DSP_IN_USE = 27 * FRAME + 77
+S_BOX_SHA256 = "c2d8e5eed6cbebd8625fc18f81486a7733c04f9b0129ffbe974c68b90308b4f2"  # FIPS 197's
 
 
 @pytest.fixture(scope="module")
@@ -50,13 +52,26 @@ def place(kind, starts, piece, frame, bit):
     return starts[0] + frame * FRAME + offset + bit
 
 
+def contents_places(part, combine):
+    """A row for each half of a block RAM, with its bits in order. The ninth bits are left out."""
+    rows = database.frame_rows(part)
+    tiles = (tile for tile in database.tiles(part).values() if "BLOCK_RAM" in tile["bits"])
+    starts = [
+        rows[at] * FRAME + bit for at, bit in (database.origin(t, "BLOCK_RAM") for t in tiles)
+    ]
+    halves = (combine["BRAM"][f"BRAM:DATA_{half}"]["bits"] for half in "LU")
+    within = [[frame * FRAME + bit for _, frame, bit in half] for half in halves]
+    return np.add.outer(starts, within).reshape(2 * len(starts), -1)
+
+
 def judge(bits, part, combine):
     """The fields with a code that is not listed, how many were judged, and the bits in no field."""
     illegal, judged, left = Counter(), 0, bits.copy()
+    left[contents_places(part, combine)] = 0
     for kind, starts in origins(part).items():
         for name, field in combine[kind].items():
             if kind == "BRAM" and any(piece > 4 for piece, _, _ in field["bits"]):
-                continue  # A RAM's contents, which are empty.
+                continue  # A RAM's contents lie in other frames.
             places = np.array([place(kind, starts, *bit) for bit in field["bits"]])
             left[places] = 0
             if "values" in field:
@@ -76,6 +91,12 @@ def test_every_field_has_a_legal_code(combine, part):
     assert not illegal
     assert judged > 200_000
     assert left < 10  # In tiles of other kinds: the part's required features, and each row's ends.
+
+
+def test_the_only_contents_of_any_ram_are_the_aes_s_box(combine):
+    bits = logic_bits(shipped.for_part("xc7z020"))[contents_places("xc7z020", combine)]
+    tables = {bytes(row).rstrip(b"\0") for row in np.packbits(bits, axis=1, bitorder="little")}
+    assert {hashlib.sha256(table).hexdigest() for table in tables - {b""}} == {S_BOX_SHA256}
 
 
 def test_a_dsp_without_its_register_code_is_caught(combine):
