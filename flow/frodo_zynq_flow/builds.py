@@ -3,7 +3,7 @@
 import json
 import math
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -26,11 +26,15 @@ SUFFIXES = (".bit", ".bin", ".hwh", ".dtso", ".json")
 _PATHS_SHOWN = 5
 
 
-def check(path: Path, algorithms: Iterable[str] = QUICK) -> dict[str, Any]:
-    """Raises unless every bit is explained, hold is met, and the answers are the official ones."""
+def check(path: Path, algorithms: Sequence[str] = ()) -> dict[str, Any]:
+    """Raises unless every bit is explained, hold is met, and the answers are the official ones.
+
+    By default it runs the smallest set, with SHAKE and, if the fabric has it, with AES.
+    """
     say(f"Decoding {path}")
     design = readback.read(path)
-    return {"part": design.part, **_timing(design), **_answers(design, algorithms)}
+    timing = _timing(design)
+    return {"part": design.part, **timing, **_answers(design, algorithms or QUICK, not algorithms)}
 
 
 def worst_paths(path: Path) -> dict[str, Any]:
@@ -76,8 +80,7 @@ def build(
     if isinstance(kernel, UserKernel):
         verilog, top, algorithms = kernel.lower().verilog, kernel.top, None
     else:
-        generated = ["FrodoKEM-640-AES"] if kernel.generator == "aes" else []
-        verilog, top, algorithms = kernel_verilog(kernel), TOP, [*THOROUGH, *generated]
+        verilog, top, algorithms = kernel_verilog(kernel), TOP, THOROUGH
     with tempfile.TemporaryDirectory() as folder:
         bitfile = Path(folder, shipped.BITFILE)
         written = bitstream.write(verilog, plan.fabric, part, bitfile, seed)
@@ -85,10 +88,12 @@ def build(
         design = readback.read(bitfile)
         timing = _timing(design)
         _demand_clock(design, plan.clock_mhz)
+        answers = {} if algorithms is None else _answers(design, algorithms, aes_too=True)
         record = plan.as_json(
             **asdict(written),
             **timing,
-            cycles={} if algorithms is None else _answers(design, algorithms)["cycles"],
+            cycles=answers.get("cycles", {}),
+            back_to_back_cycles=answers.get("back_to_back_cycles", {}),
             seed=seed,
             verilog=system.verilog_digest(verilog),
             tools={"yosys": synth.version(), **unstable.versions()},
@@ -107,8 +112,8 @@ def list_shipped() -> Iterator[dict[str, Any]]:
         yield record | {"path": str(path), "current": current}
 
 
-def _answers(design: readback.Design, algorithms: Iterable[str]) -> dict[str, Any]:
-    return plugins.load("answers")(design.circuit, algorithms)
+def _answers(design: readback.Design, algorithms: Iterable[str], aes_too: bool) -> dict[str, Any]:
+    return plugins.load("answers")(design.circuit, algorithms, aes_too)
 
 
 def _check_output(output: Path, paths: list[Path], force: bool) -> None:

@@ -9,6 +9,8 @@ extern "C" const uint32_t frodo_circuit[];
 namespace frodo_sim {
 namespace {
 
+thread_local uint64_t cycles = 0;
+
 class CircuitLogic final : public Logic {
   public:
     void clock(Pins &pins) override {
@@ -20,6 +22,7 @@ class CircuitLogic final : public Logic {
         FZ_PINS_FROM_LOGIC(FZ_SAMPLE)
         FZ_SAMPLE(IRQF2P)
         circuit_.clock();
+        ++cycles;
     }
 
   private:
@@ -35,3 +38,8 @@ std::unique_ptr<Logic> make_logic(const Options &options) {
 }
 
 } // namespace frodo_sim
+
+// How many cycles this thread has run the circuit, for a caller whose model is inside the library.
+extern "C" FZ_SIM_API uint64_t fz_sim_circuit_cycles() {
+    return frodo_sim::cycles;
+}

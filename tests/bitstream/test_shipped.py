@@ -51,6 +51,11 @@ def test_they_are_current_and_each_boards_default(cli):
         assert entry["hold_slack_ns"] >= 0.03
 
 
+def test_the_large_one_gave_the_answers_with_shake_and_with_aes():
+    run = {f"FrodoKEM-{n}-{generator}" for n in (640, 1344) for generator in ("SHAKE", "AES")}
+    assert record(LARGE)["cycles"].keys() == record(LARGE)["back_to_back_cycles"].keys() == run
+
+
 @pytest.mark.parametrize("bitfile", [SMALL, LARGE], ids=lambda path: path.parent.name)
 def test_the_files_beside_one_agree_with_it(bitfile):
     build = build_record.read(bitfile)
@@ -63,6 +68,9 @@ def test_the_check_of_the_small_one_gives_its_record(cli, monkeypatch, small):
     monkeypatch.setattr(readback, "read", lambda _: small)
     found, recorded = cli(f"bitstream --check {SMALL} --json").json, record(SMALL)
     assert found["cycles"] == {ALGORITHM: recorded["cycles"][ALGORITHM]}
+    for operation, cycles in found["cycles"][ALGORITHM].items():
+        at_the_pins = found["back_to_back_cycles"][ALGORITHM][operation]
+        assert cycles < at_the_pins < 1.02 * cycles
     for name in ("fabric", "routed_mhz", "hold_slack_ns"):
         assert found[name] == recorded[name]
 

@@ -34,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, help="of the placement (default: the board's)")
     parser.add_argument("--output", type=Path, metavar="DIR", help="(default: build/BOARD)")
     parser.add_argument(
-        "--alg", action="append", help="what --check runs; may be repeated (default: 640-SHAKE)"
+        "--alg",
+        action="append",
+        help="what --check runs; may be repeated (default: 640-SHAKE, and 640-AES if it has AES)",
     )
     _options.add_force(parser)
     _options.add_json(parser)
@@ -55,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         result = list(builds.list_shipped())
         text = table(list(_LISTED), [[_shown(entry[key]) for key in _LISTED] for entry in result])
     elif args.check:
-        result = builds.check(args.check, [find(a).name for a in args.alg or builds.QUICK])
+        result = builds.check(args.check, [find(a).name for a in args.alg or ()])
         text = _describe(result)
     elif args.timing:
         result = builds.worst_paths(args.timing)
@@ -94,11 +96,15 @@ def _describe_timing(result: dict[str, Any]) -> str:
 
 
 def _describe(result: dict[str, Any]) -> str:
-    rows = [[algorithm, *cycles.values()] for algorithm, cycles in result["cycles"].items()]
+    rows = [
+        [algorithm, operation, cycles, result["back_to_back_cycles"][algorithm][operation]]
+        for algorithm, operations in result["cycles"].items()
+        for operation, cycles in operations.items()
+    ]
     answers = "The decoded circuit was not run: load it on the simulated board for that."
     if rows:
         answers = "The decoded circuit gives the official answers in simulation.\n\n"
-        answers += table(["cycles", "keygen", "encaps", "decaps"], rows)
+        answers += table(["algorithm", "operation", "cycles in the fabric", "back to back"], rows)
     return (
         f"Fabric {result['fabric']} on the {result['part']}: every bit is explained. {answers}\n\n"
         f"With Project X-Ray's delays it routes at {result['routed_mhz']} MHz, "
