@@ -66,7 +66,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
         shake_unit_requests;           // for lane 0, where that is the SHAKE unit
     static aes_stream from_aes[LANES]; // AES's words, on their way to `rows`
     static row_stream rows[LANES];     // each lane's words of A
-    static fifo<word, 16> products;    // A S or S'A, for the reply
+    static fifo<word, 15> products;    // A S or S'A, for the reply
 
     // The end of a command, and of a job.
     static fifo<token, 1> noise_queued;               // all of it is in `sampled`
@@ -100,7 +100,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     static kem_stream<word, 2> kem_seed;      // seedA
     static kem_stream<word, 16> errors;       // E, or E' and E''
     static kem_stream<word, 16> unpacked;     // B or B', to be multiplied
-    static kem_stream<word, 16> kem_products; // every product, row by row
+    static kem_stream<word, 15> kem_products; // every product, row by row
 
     receive_request(request, received);
     control(received, hash_orders, message, payload, matrix_orders, seed, multiplier_orders,

@@ -118,10 +118,11 @@ flatten -noscopeinfo
 json -o netlist.json {TOP}
 tee -o timing.txt sta
 """
-_ABC = "strash; dch -f; if -K 6 -C 16; mfs2"
+# Without -t, ABC lets every signal be as deep as the deepest, though enables have far to go yet.
+_ABC = "strash; dch -f; if -K 6 -C 16 -t"
 # On a Keccak round ABC's restructuring takes minutes and gains nothing.
-_ABC_FOR_XORS = "strash; if -K 6 -C 16"
-_MANY_XORS = 50
+_ABC_FOR_XORS = "strash; if -K 6 -C 16 -t"
+_MANY_XORS = 90
 _MAP_LUTS = "abc -lut 6 -script map.abc\n"
 # Left alone, ABC does theta and chi in one LUT. That saves a quarter of a lane, but doubles the
 # long wires of rho and pi, and then it does not route. So the XORs before chi are mapped first.

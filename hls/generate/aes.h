@@ -61,24 +61,49 @@ struct aes_schedule {
     }
 };
 
+// Doubling a byte shifts it, and changes these bits if its top one was set.
+constexpr unsigned AES_REDUCED_BITS = 0x1A;
+
+// Above each byte of the S-box lie those bits of its double. A round is then one LUT a bit.
+struct aes_round_table {
+    uint16_t of[256];
+};
+
+constexpr aes_round_table make_round_table() {
+    const aes_table sbox = make_sbox();
+    aes_round_table table = {};
+    for (int i = 0; i < 256; i++) {
+        table.of[i] =
+            static_cast<uint16_t>(sbox.of[i] | (times_x(sbox.of[i]) & AES_REDUCED_BITS) << 8);
+    }
+    return table;
+}
+
 constexpr int AES_ROUND_STAGES = 2;
 
 inline aes_block aes_round(const aes_block &in, const aes_block &key, bool mixes) {
 #pragma HLS INLINE
-    static constexpr aes_table SBOX = make_sbox();
-#pragma HLS BIND_STORAGE variable = SBOX.of type = rom_np impl = bram latency = AES_ROUND_STAGES
+    static constexpr aes_round_table TABLE = make_round_table();
+#pragma HLS BIND_STORAGE variable = TABLE.of type = rom_np impl = bram latency = AES_ROUND_STAGES
     aes_block out = key;
 aes_columns:
     for (int column = 0; column < 4; column++) {
-        uint8_t cell[4];
-#pragma HLS ARRAY_PARTITION variable = cell complete
+        uint8_t once[4];
+        uint8_t twice[4];
+#pragma HLS ARRAY_PARTITION variable = once complete
+#pragma HLS ARRAY_PARTITION variable = twice complete
         for (int row = 0; row < 4; row++) {
-            cell[row] = SBOX.of[in.bytes[4 * ((column + row) % 4) + row]];
+            const unsigned found = TABLE.of[in.bytes[4 * ((column + row) % 4) + row]];
+            once[row] = static_cast<uint8_t>(found);
+            const unsigned rotated = once[row] << 1 | once[row] >> 7;
+            twice[row] = static_cast<uint8_t>((rotated & ~AES_REDUCED_BITS) |
+                                              (found >> 8 & AES_REDUCED_BITS));
         }
-        const uint8_t all = cell[0] ^ cell[1] ^ cell[2] ^ cell[3];
         for (int row = 0; row < 4; row++) {
-            const uint8_t mixed = all ^ times_x(cell[row] ^ cell[(row + 1) % 4]);
-            out.bytes[4 * column + row] ^= mixes ? cell[row] ^ mixed : cell[row];
+            const int next = (row + 1) % 4;
+            const uint8_t mixed =
+                twice[row] ^ twice[next] ^ once[next] ^ once[(row + 2) % 4] ^ once[(row + 3) % 4];
+            out.bytes[4 * column + row] ^= mixes ? mixed : once[row];
         }
     }
     return out;

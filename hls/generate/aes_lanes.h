@@ -9,7 +9,7 @@
 constexpr int AES_CIPHERS = LANES > 2 ? 2 : 1;
 // Even, because a block is two words, and the lanes of a cipher share two multiplexers.
 constexpr int AES_TURNS = 2 * ((LANES - 1) / (2 * AES_CIPHERS) + 1);
-constexpr int AES_LATENCY = AES_ROUND_STAGES * AES_ROUNDS + 1;
+constexpr int AES_LATENCY = AES_ROUND_STAGES * AES_ROUNDS;
 
 using aes_turn = ap_uint<bits_for(AES_TURNS - 1)>;
 

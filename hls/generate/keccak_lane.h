@@ -18,7 +18,6 @@ template <int LANE>
 void keccak_lane(hls::stream<row_request> &requests, aes_stream &from_aes, hls::stream<word> &row) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 1 max = 1
     static sponge_control control;
 #pragma HLS reset variable = control
     static sponge_data data;

@@ -22,7 +22,7 @@ static void pad(hls::stream<hash_order> &orders, hls::stream<word> &message,
                 hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 2 max = 2
+#pragma HLS LATENCY min = 1 max = 1
     static bool hashing = false;
     static ap_uint<bits_for(ROW_MESSAGE_WORDS)> row_words_left = 0;
 #pragma HLS reset variable = hashing

@@ -18,7 +18,6 @@ static void shake_unit(hls::stream<padded_word> &message, hls::stream<routed_wor
                        hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 1 max = 1
     static sponge_control control;
     static block_index filled = 0;
     static bool block_ready = false;

@@ -3,7 +3,6 @@
 
 #include "kem/parts.h"
 
-// A command with the fields that its operation ignores set to nothing.
 struct command {
     bool ends, identifies, hashes, samples, loads, multiplies, left_product; // the operation
     bool keygen, encaps, decaps;
@@ -27,7 +26,7 @@ struct job_state {
     ap_uint<bits_for(FZ_CHAIN_WORDS)> chain_words;
 };
 
-inline command decode(word w) {
+inline command fields_of(word w) {
 #pragma HLS INLINE
     const uint32_t op = fz_get(w, FZ_COMMAND_OP);
     command c = {};
@@ -43,19 +42,30 @@ inline command decode(word w) {
     c.encaps = op == FZ_OP_ENCAPS;
     c.decaps = op == FZ_OP_DECAPS;
     c.ephemeral = fz_get(w, FZ_COMMAND_EPHEMERAL) != 0;
-    c.packed = c.loads && fz_get(w, FZ_COMMAND_PACKED) != 0;
-    c.sampled = c.samples || (c.hashes && fz_get(w, FZ_COMMAND_SAMPLED) != 0);
-    c.keeps = c.sampled && fz_get(w, FZ_COMMAND_KEEP) != 0;
-    c.source = c.multiplies || c.whole_kem() ? fz_get(w, FZ_COMMAND_SOURCE) : 0;
-    c.generates = c.multiplies && c.source != FZ_SOURCE_HOST;
+    c.packed = fz_get(w, FZ_COMMAND_PACKED) != 0;
+    c.sampled = fz_get(w, FZ_COMMAND_SAMPLED) != 0;
+    c.keeps = fz_get(w, FZ_COMMAND_KEEP) != 0;
+    c.source = fz_get(w, FZ_COMMAND_SOURCE);
     c.matrix_row = fz_get(w, FZ_COMMAND_MATRIX_ROW) != 0;
     c.shake256 = fz_get(w, FZ_COMMAND_SHAKE256) != 0;
     c.has_domain = fz_get(w, FZ_COMMAND_HAS_DOMAIN) != 0;
     c.domain = static_cast<uint8_t>(fz_get(w, FZ_COMMAND_DOMAIN));
-    c.set = c.sampled || c.multiplies || c.whole_kem() ? fz_get(w, FZ_COMMAND_SET) : 0;
-    c.chained = c.hashes || c.generates ? fz_get(w, FZ_COMMAND_CHAINED) : 0;
+    c.set = fz_get(w, FZ_COMMAND_SET);
+    c.chained = fz_get(w, FZ_COMMAND_CHAINED);
     c.size = static_cast<uint16_t>(fz_get(w, FZ_COMMAND_SIZE));
     c.count = static_cast<uint16_t>(fz_get(w, FZ_COMMAND_COUNT));
+    return c;
+}
+
+inline command without_ignored_fields(command c) {
+#pragma HLS INLINE
+    c.packed = c.loads && c.packed;
+    c.sampled = c.samples || (c.hashes && c.sampled);
+    c.keeps = c.sampled && c.keeps;
+    c.source = c.multiplies || c.whole_kem() ? c.source.to_int() : 0;
+    c.generates = c.multiplies && c.source != FZ_SOURCE_HOST;
+    c.set = c.sampled || c.multiplies || c.whole_kem() ? c.set.to_int() : 0;
+    c.chained = c.hashes || c.generates ? c.chained.to_int() : 0;
     return c;
 }
 

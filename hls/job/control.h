@@ -140,7 +140,10 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
         tag = static_cast<uint16_t>(fz_get(beat.data, FZ_HEADER_TAG));
         break;
     case phase::COMMAND:
-        decoded = decode(beat.data);
+        decoded = fields_of(beat.data);
+        break;
+    case phase::DECODE:
+        decoded = without_ignored_fields(c);
         break;
     case phase::MEASURE:
         measured = measure(c, before.built);

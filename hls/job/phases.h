@@ -8,6 +8,7 @@ enum class phase : uint8_t {
     HEADER,
     // A command passes through these, a cycle each until FEED.
     COMMAND,
+    DECODE,
     MEASURE,
     CHECK,
     JUDGE,
@@ -44,7 +45,9 @@ inline phase next_phase(phase now, const events &heard, const command &c) {
     case phase::HEADER:
         return heard.has_beat ? phase::COMMAND : now;
     case phase::COMMAND:
-        return heard.request_had_ended ? phase::WIPE : heard.has_beat ? phase::MEASURE : now;
+        return heard.request_had_ended ? phase::WIPE : heard.has_beat ? phase::DECODE : now;
+    case phase::DECODE:
+        return phase::MEASURE;
     case phase::MEASURE:
         return c.ends ? phase::DISCARD : phase::CHECK;
     case phase::CHECK:

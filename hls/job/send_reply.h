@@ -11,7 +11,7 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
                        hls::stream<token> &sending, hls::stream<token> &sent) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 2 max = 2
+#pragma HLS LATENCY min = 1 max = 1
     static bool busy = false;
     static word sum = 0;
 #pragma HLS reset variable = busy

@@ -27,7 +27,7 @@ inline void kem_adder(hls::stream<add_order> &orders, hls::stream<word> &errors,
                       hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 4 max = 4
+#pragma HLS LATENCY min = 3 max = 3
     static bool busy = false;
     static bool faulty = false;
 #pragma HLS reset variable = busy

@@ -22,7 +22,6 @@ inline void kem_encode(hls::stream<set_word> &message, hls::stream<word> &encode
                        hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 1 max = 1
     static bool busy = false;
     static ap_uint<4> index = 0;
     static ap_uint<3> gathered = 0;

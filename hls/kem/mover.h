@@ -25,7 +25,7 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
                       hls::stream<token> &called, hls::stream<token> &next_called) {
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS LATENCY min = 4 max = 4
+#pragma HLS LATENCY min = 3 max = 3
     static bool busy = false;
     static bool faulty = false;
     static verdict ciphertext;

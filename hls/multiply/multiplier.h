@@ -99,12 +99,7 @@ static void multiplier(hls::stream<multiplier_order> &orders, hls::stream<word> 
     const bool idle = !ordered && !busy && orders.empty() && kem_orders.empty();
     answer_roll_call(called, next_called, idle && !has.any(), faulty);
 
-    word tile[LANES] = {WORD_STEPS > 1 ? unfinished : 0};
-#pragma HLS ARRAY_PARTITION variable = tile complete
     const bool steps = busy && (!at.needs_words() || suffices(has, at.plan));
-    if (steps && at.needs_words()) {
-        take_tile(at.plan, operands, unpacked, rows, tile);
-    }
     // The wait for A counts too, since the lanes report nothing.
     if (busy && (at.plan.from_lanes || (steps && at.multiplies()))) {
         notify(multiplying);
@@ -123,6 +118,12 @@ static void multiplier(hls::stream<multiplier_order> &orders, hls::stream<word> 
     }
     if (!steps) {
         return;
+    }
+
+    word tile[LANES] = {WORD_STEPS > 1 ? unfinished : 0};
+#pragma HLS ARRAY_PARTITION variable = tile complete
+    if (at.needs_words()) {
+        take_tile(at.plan, operands, unpacked, rows, tile);
     }
     unfinished = WORD_STEPS > 1 ? tile[0] : 0;
 

@@ -20,12 +20,12 @@ module fifo #(
   localparam BITS = $clog2(WORDS + 1);
   localparam [BITS-1:0] FULL = DEPTH[BITS-1:0], ONE = 1;
   reg [BITS-1:0] held;
-  wire next_valid;
+  wire next_valid, too_many;
 
   always @(posedge clk) begin
     if (push != pop) held <= pop ? held - ONE : held + ONE;
     if (push != pop) room <= pop ? SLACK == 0 || held <= FULL : room && held != FULL - ONE;
-    overfull <= SLACK != 0 && held > FULL;
+    overfull <= SLACK != 0 && too_many;
     valid <= next_valid;
     if (!rst_n) {held, room, overfull, valid} <= {{BITS{1'b0}}, 3'b100};
   end
@@ -36,6 +36,7 @@ module fifo #(
       always @(posedge clk) if (room) front <= data;
       assign head = front;
       assign next_valid = push || (valid && !pop);
+      assign too_many = 1'b0;
     end else if (WORDS == 2) begin : double
       reg [WIDTH-1:0] front, back;
       always @(posedge clk) begin
@@ -44,31 +45,36 @@ module fifo #(
       end
       assign head = front;
       assign next_valid = push || !room || (valid && !pop);
+      assign too_many = 1'b0;
     end else begin : ring
-      localparam PLACES = WORDS > 64 ? 4 : $clog2(WORDS);
+      // With slack, only the pointers count the words, since a count would wait for push and pop.
+      localparam SPAN = $clog2(SLACK == 0 ? WORDS : WORDS + 1);
+      localparam PLACES = WORDS > 64 ? 4 : $clog2(WORDS), POINTER = WORDS > 64 ? PLACES : SPAN;
       (* ram_style = "distributed" *) reg [WIDTH-1:0] words [0:(1 << PLACES) - 1];
-      reg [PLACES-1:0] first, next;
-      wire enters, has_one;
+      reg [POINTER-1:0] first, next;
+      wire [POINTER-1:0] in_ring = next - first;
+      wire enters;
       wire [WIDTH-1:0] entering;
       always @(posedge clk) begin
-        if (enters) words[next] <= entering;
+        if (enters) words[next[PLACES-1:0]] <= entering;
         if (enters) next <= next + 1'b1;
         if (pop) first <= first + 1'b1;
         if (!rst_n) {first, next} <= 0;
       end
-      assign head = words[first];
-      assign next_valid = enters || (valid && !(pop && has_one));
+      assign head = words[first[PLACES-1:0]];
+      assign next_valid = enters || (valid && !(pop && in_ring == 1));
 
       if (WORDS <= 64) begin : shallow
-        assign {enters, entering, has_one} = {push, data, held == ONE};
+        assign {enters, entering} = {push, data};
+        assign too_many = in_ring > DEPTH[POINTER-1:0];
       end else begin : deep
         // A block RAM is slow and far away, so it feeds the ring, and the reader never waits on it.
         (* ram_style = "block", no_rw_check *)
-        reg [WIDTH-1:0] backlog [0:(1 << $clog2(WORDS)) - 1];
-        reg [$clog2(WORDS)-1:0] oldest, newest;
+        reg [WIDTH-1:0] backlog [0:(1 << SPAN) - 1];
+        reg [SPAN-1:0] oldest, newest;
+        wire [SPAN-1:0] in_backlog = newest - oldest;
         reg [WIDTH-1:0] word;
         reg fetched, ring_is_low;
-        wire [PLACES-1:0] in_ring = next - first;
         wire fetch = ring_is_low && oldest != newest;
         always @(posedge clk) begin
           if (push) backlog[newest] <= data;
@@ -79,7 +85,8 @@ module fifo #(
           ring_is_low <= !in_ring[PLACES-1];
           if (!rst_n) {oldest, newest, fetched} <= 0;
         end
-        assign {enters, entering, has_one} = {fetched, word, in_ring == 1};
+        assign {enters, entering} = {fetched, word};
+        assign too_many = in_backlog > DEPTH[SPAN-1:0];
       end
     end
   endgenerate

@@ -23,6 +23,8 @@ from frodo_zynq_flow.lower.logic import Bits
 from frodo_zynq_flow.lower.pipeline import Station
 from frodo_zynq_flow.lower.refusal import Refusal, Unsupported
 
+# A register stands before a DSP's own, since its operands may have far to go.
+_DSP_STAGES = DSP_LATENCY + 1
 CLOCK_PORTS = ("input wire ap_clk", "input wire ap_rst_n")
 
 
@@ -38,8 +40,8 @@ def carried(stream: Stream, live: set[int]) -> list[int]:
 
 
 def slack(stream: Stream) -> int:
-    """A word for each stage, and two for the cycles in which the writer learns that it must wait."""
-    return stream.writer.stages + 2 if stream.writer and stream.write_blocks else 0
+    """A word for each stage and the output's register, and two while the writer learns to wait."""
+    return stream.writer.stages + 3 if stream.writer and stream.write_blocks else 0
 
 
 def _pick(bits: Bits, positions: list[int]) -> Bits:
@@ -48,7 +50,7 @@ def _pick(bits: Bits, positions: list[int]) -> Bits:
 
 def build(design: Design, process: Process, live: set[int]) -> "ProcessModule":
     """With the multipliers pipelined if the stages allow it, and else each within a stage."""
-    if process.stages > DSP_LATENCY:
+    if process.stages > _DSP_STAGES:
         with suppress(Refusal):
             return ProcessModule(design, process, live, dsps=True)
     return ProcessModule(design, process, live, dsps=False)
@@ -136,9 +138,12 @@ class ProcessModule:
 
     def _dsp(self, name: str, product: MultiplyAdd) -> None:
         load = self._station(name)
-        add = self._later(load, DSP_LATENCY - 1)
+        add = self._later(load, _DSP_STAGES - 1)
         a, b = product.factors
-        load.outputs |= {f"{name}_a": a, f"{name}_b": b}
+        for port, bits in ((f"{name}_a", a), (f"{name}_b", b)):
+            load.outputs[f"{port}_next"] = bits
+            held = self._delayed(f"{port}_held", f"{port}_next", len(bits), 1)
+            self._body.append(f"wire {vector(len(bits))} {port} = {held};")
         add.outputs[f"{name}_addend"] = product.addend
         self._later(add, 1).inputs[f"{name}_sum"] = product.result
         self._dsp_instance(name, product, "3'b111")
@@ -186,13 +191,19 @@ class ProcessModule:
         name, station = self._port_name(stream), self._last
         data = _pick(stream.data, carried(stream, self._live))
         self.ports[f"{name}_data"] = f"output wire {vector(len(data))}"
-        self.ports |= {f"{name}_room": "input wire", f"{name}_push": "output wire"}
-        station.inputs[f"{name}_room"] = (stream.room,)
-        station.outputs |= {f"{name}_data": data, f"{name}_writes": (stream.push,)}
-        self._body.append(f"assign {name}_push = {station.name}_done & {name}_writes;")
+        self.ports[f"{name}_push"] = "output wire"
+        if stream.room in self._live:
+            self.ports[f"{name}_room"] = "input wire"
+            station.inputs[f"{name}_room"] = (stream.room,)
+        station.outputs |= {f"{name}_word": data, f"{name}_writes": (stream.push,)}
+        word, push = f"{name}_word", f"{station.name}_done & {name}_writes"
         if stream.write_blocks:
+            # The FIFO may be far away, and no test for room ties the write to this cycle.
             self.ports[f"{name}_overfull"] = "input wire"
             self._overfull.append(f"{name}_overfull")
+            word = self._delayed(f"{name}_sent", word, len(data), 1)
+            push = self._delayed(f"{name}_pushed", f"ap_rst_n & {push}", 1, 1)
+        self._body += [f"assign {name}_data = {word};", f"assign {name}_push = {push};"]
 
     def _register(self, name: str, register: Register) -> None:
         if not (kept := [at for at, wire in enumerate(register.value) if wire in self._live]):
@@ -215,17 +226,21 @@ class ProcessModule:
         write.outputs[f"{name}_write_address"] = ram.write_address
         write.outputs[f"{name}_write_data"] = _pick(ram.write_data, kept)
 
-    def _array(self, name: str, ram: PortedRam, kept: list[int], write: Station) -> None:
-        """The words, and the port that writes them."""
+    def _array(
+        self, name: str, ram: PortedRam, kept: list[int], write: Station, delay: int = 0
+    ) -> None:
+        """The words, and the port that writes them `delay` cycles after its station."""
         word = vector(len(kept))
         self._write_port(name, ram, kept, write)
+        writes = self._delayed(f"{name}_enable", f"{write.name}_done & {name}_writes", 1, delay)
+        at = self._delayed(f"{name}_at", f"{name}_write_address", len(ram.write_address), delay)
+        data = self._delayed(f"{name}_new", f"{name}_write_data", len(kept), delay)
         self._body += [
             f'(* ram_style = "{ram.style}" *) reg {word} {name} [0:{ram.words - 1}];',
             f"integer {name}_i;",
             f"initial for ({name}_i = 0; {name}_i < {ram.words}; {name}_i = {name}_i + 1)",
             f"  {name}[{name}_i] = {len(kept)}'h0;",
-            f"always @(posedge ap_clk) if ({write.name}_done & {name}_writes)",
-            f"  {name}[{name}_write_address] <= {name}_write_data;",
+            f"always @(posedge ap_clk) if ({writes}) {name}[{at}] <= {data};",
         ]
 
     def _ported_ram(self, name: str, ram: PortedRam) -> None:
@@ -251,9 +266,11 @@ class ProcessModule:
             return
         read = self._station(f"{name}_read")
         read.outputs[f"{name}_read_address"] = ram.read_address
-        # No earlier than the read, and before the first read that may want the new word.
-        write = self._station(f"{name}_write", (read, 0, ram.distance - 1))
-        self._array(name, ram, kept, write)
+        # The write is no earlier than the read, and before the first read that may want the new
+        # word. It passes through a register if that leaves a stage to work out the word.
+        delay = int(ram.distance > ram.latency + 2)
+        write = self._station(f"{name}_write", (read, 0, ram.distance - 1 - delay))
+        self._array(name, ram, kept, write, delay)
         self._later(read, ram.latency).inputs[f"{name}_read_data"] = _pick(ram.read_data, kept)
         word = self._delayed(f"{name}_word", f"{name}[{name}_read_address]", len(kept), ram.latency)
         self._body.append(f"assign {name}_read_data = {word};")
