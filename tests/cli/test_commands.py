@@ -99,6 +99,13 @@ def test_the_keccak_bound_counts_only_the_fabrics_rounds(cli, offload, permutati
     assert encaps["keccak_bound_cycles"] <= encaps["fabric_cycles"]
 
 
+@pytest.mark.slow
+def test_a_fabric_that_hashes_beside_its_lanes_does_not_beat_the_bound(cli):
+    document = cli(f"profile {SMALL} --backend rtl --fabric z7020 --json").json
+    for operation in document["operations"].values():
+        assert 24 * 5120 // 8 == operation["keccak_bound_cycles"] <= operation["fabric_cycles"]
+
+
 def test_profile_takes_several_algorithms_and_gives_operations_a_second(cli):
     line = f"profile {SMALL} --alg efrodokem-640-shake --backend rtl"
     first, second = cli(f"{line} --json").json

@@ -35,7 +35,11 @@ uint64_t fz_keccak_bound(const fz_kem *kem, fz_operation_kind operation) {
 
     const uint64_t matrix = ROUNDS * work.profile.matrix_permutations;
     const uint64_t rest = hashes ? ROUNDS * work.profile.hash_permutations : 0;
-    if (lanes && (switches == FZ_OFFLOAD_KEM || (switches & fused) == fused))
-        return (matrix + lanes / 2) / lanes + rest;
+    const uint64_t in_lanes = lanes ? (matrix + lanes / 2) / lanes : 0;
+    /* Within a whole operation, a fabric may hash while its lanes make A. */
+    if (switches == FZ_OFFLOAD_KEM)
+        return in_lanes > rest ? in_lanes : rest;
+    if ((switches & fused) == fused)
+        return in_lanes + rest;
     return hashes ? matrix + rest : 0;
 }
