@@ -98,10 +98,17 @@ def _cached_simulation(fabric: fabrics.Fabric, algorithm: Algorithm) -> tuple[Me
 
 def _simulate(fabric: fabrics.Fabric, algorithm: Algorithm) -> tuple[Measurement, int]:
     with Device("rtl", fabric) as device:
-        measured = partitions.measure(device, algorithm, partitions.most(device, algorithm))
+        measured = partitions.measure(device, algorithm, _most(device, algorithm))
         # The product alone is the only figure that Trivium has, since the KEM never uses it.
         kernels = Kernels(device)
         secret = np.zeros((SECRET_ROWS, algorithm.n), np.int16)
         kernels.a_times_s(bytes(SEED_BYTES), secret, generator=fabric.generator)
         assert kernels.profile
         return measured, kernels.profile.fabric_cycles
+
+
+def _most(device: Device, algorithm: Algorithm) -> str:
+    """All that the fabric can do, where `all` is only what it does faster than the CPU."""
+    if algorithm.generator not in device.info.generators:
+        return "shake,as,sa,sample"
+    return "kem" if device.info.whole_kem else partitions.FUSED[-1]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frodo_zynq import measurement
-from frodo_zynq.algorithm import Algorithm, find
+from frodo_zynq.algorithm import Algorithm
 from frodo_zynq.device import Device
 from frodo_zynq.errors import InputError
 from frodo_zynq.kem import OPERATIONS, FrodoKEM
@@ -18,13 +18,6 @@ COSTA = ("none", "as", "sa", "as,sa", "shake", "shake,as", "shake,sa", "shake,as
 FUSED = ("as,sa,gen", "shake,as,sa,gen", "shake,as,sa,gen,sample")
 
 _WORD_BYTES = 8
-
-
-def most(device: Device, algorithm: Algorithm | str) -> str:
-    """All that the fabric can do, where `all` is only what it does faster than the CPU."""
-    if find(algorithm).generator not in device.info.generators:
-        return "shake,as,sa,sample"
-    return "kem" if device.info.whole_kem else FUSED[-1]
 
 
 def available(device: Device, algorithm: Algorithm | str) -> list[str]:
