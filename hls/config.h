@@ -39,10 +39,8 @@ constexpr unsigned SOURCES =
 constexpr int WORD_ENTRIES = 4;
 constexpr int MAX_ROW_WORDS = FZ_MAX_N / WORD_ENTRIES;
 
-// B and the 8 x 8 matrices are two words wide. The sums of S'B would recur too soon for a block
-// RAM, so they are kept in parts, which the rows of B add to in turn.
+// B and the 8 x 8 matrices are two words wide.
 constexpr int NARROW_WORDS = FZ_SECRET_ROWS / WORD_ENTRIES;
-constexpr int NARROW_PARTS = 4;
 
 // In one step a lane multiplies STEP_COLUMNS entries of A by STEP_ROWS rows of the secret.
 constexpr int STEP_COLUMNS = MULTIPLIERS < WORD_ENTRIES ? MULTIPLIERS : WORD_ENTRIES;

@@ -99,7 +99,7 @@ void frodo_kernel(hls::stream<axis_beat> &request, hls::stream<axis_beat> &reply
     static kem_stream<word, 16> kem_digest;   // digests, and keygen's S^T
     static kem_stream<word, 2> kem_seed;      // seedA
     static kem_stream<word, 16> errors;       // E, or E' and E''
-    static kem_stream<word, 16> unpacked;     // B or B', to be multiplied
+    static unpacked_stream unpacked[LANES];   // B or B', to be multiplied
     static kem_stream<word, 15> kem_products; // every product, row by row
 
     receive_request(request, received);

@@ -104,6 +104,7 @@ struct row_request {
 
 using request_stream = fifo<row_request, 1>;
 using aes_stream = stream_if<GENERATOR == FZ_SOURCE_AES, word, 8>;
+using unpacked_stream = kem_stream<word, 8>;
 using row_stream = fifo<word, ROW_DEPTH>;
 
 struct multiplier_order {
@@ -121,6 +122,7 @@ struct kem_order {
     set_id set;
     source_id source;
     bool ephemeral;
+    bool seed_first;
 };
 
 struct digest_word {

@@ -6,7 +6,7 @@
 struct command {
     bool ends, identifies, hashes, samples, loads, multiplies, left_product; // the operation
     bool keygen, encaps, decaps;
-    bool ephemeral, checks, packed, sampled, keeps, generates, matrix_row;
+    bool ephemeral, seed_first, checks, packed, sampled, keeps, generates, matrix_row;
     bool shake256, has_domain;
     uint8_t domain;
     set_id set;
@@ -42,6 +42,7 @@ inline command fields_of(word w) {
     c.encaps = op == FZ_OP_ENCAPS;
     c.decaps = op == FZ_OP_DECAPS;
     c.ephemeral = fz_get(w, FZ_COMMAND_EPHEMERAL) != 0;
+    c.seed_first = fz_get(w, FZ_COMMAND_SEED_FIRST) != 0;
     c.packed = fz_get(w, FZ_COMMAND_PACKED) != 0;
     c.sampled = fz_get(w, FZ_COMMAND_SAMPLED) != 0;
     c.keeps = fz_get(w, FZ_COMMAND_KEEP) != 0;

@@ -48,6 +48,7 @@ inline kem_order kem_order_of(const command &c) {
     order.set = c.set;
     order.source = c.source;
     order.ephemeral = c.ephemeral;
+    order.seed_first = c.seed_first;
     return order;
 }
 

@@ -34,7 +34,11 @@ struct job_progress {
     void record(const command &c, const extent &e) {
 #pragma HLS INLINE
         built.promised += e.output_words;
-        if (c.uses_multiplier() || c.whole_kem()) {
+        if (c.whole_kem()) {
+            // It wipes its own columns, while its last hash runs.
+            built.secret_words = 0;
+            dirty_words = dirty_words > e.matrix_words ? dirty_words.to_int() : 0;
+        } else if (c.uses_multiplier()) {
             built.secret_words = c.loads || c.keeps ? e.matrix_words.to_int() : 0;
             if (e.matrix_words > dirty_words) {
                 dirty_words = e.matrix_words;

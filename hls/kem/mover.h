@@ -33,6 +33,7 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
 #pragma HLS reset variable = faulty
 #pragma HLS reset variable = ciphertext
     static move_order order;
+    static bool at_start;
     static owned_word memory[KEM_MEMORY_WORDS];
 #pragma HLS BIND_STORAGE variable = memory type = ram_s2p impl = bram latency = 2
     // Taking an order costs a cycle, and no order visits an address twice.
@@ -42,6 +43,7 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
     answer_roll_call(called, next_called, !busy && orders.empty() && starved, faulty);
     if (!busy) {
         busy = orders.read_nb(order);
+        at_start = true;
         return;
     }
     const move_order now = order;
@@ -55,6 +57,8 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
         return;
     }
     const bool last = now.words == 1;
+    const bool is_first = at_start;
+    at_start = false;
     busy = !last;
     order.words--;
     order.address++;
@@ -93,7 +97,7 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
         seed.write(data);
     }
     if (now.has(TO_UNPACKER)) {
-        to_unpack.write({data, now.set, now.part == C2});
+        to_unpack.write({data, now.set, now.part, is_first});
     }
     if (now.has(TO_ENCODER)) {
         to_encode.write({data, now.set});

@@ -5,6 +5,8 @@
 
 using kem_address = ap_uint<bits_for(KEM_MEMORY_WORDS)>;
 
+using part_id = ap_uint<bits_for(C1)>;
+
 enum move_path : uint16_t {
     FROM_REQUEST = 1 << 0,
     FROM_SHAKE = 1 << 1,
@@ -34,7 +36,7 @@ constexpr bool has_odd_flags(unsigned path) {
 
 struct move_order {
     ap_uint<bits_for(PARITY)> path;
-    ap_uint<bits_for(C1)> part; // if it may wait in the memory
+    part_id part; // if it may wait in the memory
     kem_address address, words;
     set_id set;
 
@@ -73,7 +75,8 @@ struct set_word {
 struct packed_word {
     word data;
     set_id set;
-    bool square; // C, not B or B'
+    part_id part; // B, C1 or C2
+    bool first;   // of its part
 };
 
 inline bool has_15_bits(set_id set) {

@@ -29,7 +29,6 @@ enum kem_part : uint8_t {
     // What the adder takes, four entries to a word.
     MATRIX,
     SQUARE,
-    SQUARE_PARTS,
     // A command's payload and output.
     KEYGEN_IN,
     KEYGEN_OUT,
@@ -70,7 +69,6 @@ constexpr int words_at(kem_part part, int n, bool ephemeral) {
     case KEYGEN_NOISE:                      return 2 * matrix;
     case ENCAPS_NOISE:                      return 2 * matrix + SQUARE_WORDS;
     case SQUARE:                            return SQUARE_WORDS;
-    case SQUARE_PARTS:                      return NARROW_PARTS * SQUARE_WORDS;
     case KEYGEN_IN:                         return seed_se + FZ_SEED_WORDS;
     case KEYGEN_OUT:                        return pk + matrix + secret;
     case ENCAPS_IN:                         return pk + secret + salt;

@@ -10,10 +10,12 @@
 
 struct kem_step {
     enum { DONE, MOVE, HASH, SAMPLE, AWAIT_NOISE, GENERATE, AWAIT_A, MULTIPLY, ADD };
+    enum { ALWAYS, IF_SEED_FIRST, UNLESS_SEED_FIRST };
     uint8_t kind;
     kem_part part;   // what is moved, hashed, multiplied or added
     kem_part output; // of a hash
     uint16_t path;   // of a move or an addition; or the multiplier's task
+    uint8_t only = ALWAYS;
 };
 
 enum kem_entry { ERASE = 1, KEYGEN = 4, ENCAPS = 32, DECAPS = 80, KEM_STEPS = 128 };
@@ -50,6 +52,7 @@ class kem_program {
         // b = Pack(A S + E)
         multiply_by_a(multiplier_order::AS, FROM_MEMORY);
         add(MATRIX, ADD_PRODUCT | THEN_PACK);
+        multiply(multiplier_order::WIPE, MATRIX);
         if (SHARED_LANE) {
             move(B, FROM_PACKER | TO_MEMORY | TO_REPLY);
         }
@@ -90,6 +93,7 @@ class kem_program {
 
     constexpr void decaps() {
         begin(DECAPS);
+        take_seed_a(FROM_REQUEST | KEPT_FOR_A, kem_step::IF_SEED_FIRST);
 
         // mu' = Decode(C - B' S), where S is in the multiplier already
         multiply(multiplier_order::AS, MATRIX);
@@ -102,7 +106,7 @@ class kem_program {
         // seedSE' || k' = SHAKE(pkh || mu' || salt)
         hash(PKH_MU_SALT, SEED_SE_K);
         move(PKH, FROM_REQUEST | TO_SHAKE);
-        take_seed_a(FROM_REQUEST | KEPT_FOR_A);
+        take_seed_a(FROM_REQUEST | KEPT_FOR_A, kem_step::UNLESS_SEED_FIRST);
         move(MU, FROM_DECODER | TO_SHAKE | TO_MEMORY);
         move(SALT, FROM_MEMORY | TO_SHAKE);
 
@@ -110,11 +114,8 @@ class kem_program {
 
         // ss = SHAKE(c1 || c2 || salt || (k' if both parts came out the same, else s))
         hash(CT_K, SS);
-        if (!SHARED_LANE) {
-            move(C1, FROM_MEMORY | TO_SHAKE);
-        }
-        compare_with_packer(C1, SHARED_LANE ? TO_SHAKE : 0);
-        compare_with_packer(C2, TO_SHAKE);
+        compare_with_packer(C1);
+        compare_with_packer(C2);
         move(SALT, OUT_OF_MEMORY | TO_SHAKE);
         reject_implicitly();
         move(SS, FROM_SHAKE | TO_REPLY);
@@ -127,29 +128,26 @@ class kem_program {
 
         // S', E', E'' = Sample(SHAKE(0x96 || seedSE))
         sample(ENCAPS_NOISE);
-
-        // C = Encode(mu) + E'' + S' B, while E' is still being sampled
         add(SQUARE, START | ADD_ENCODED);
         move(MU, OUT_OF_MEMORY | TO_ENCODER);
         add(MATRIX, START | ADD_NOISE);
         add(SQUARE, ADD_NOISE);
-        multiply(multiplier_order::SA, B);
-        move(B, from_b | TO_UNPACKER);
-        multiply(multiplier_order::EMIT, SQUARE_PARTS);
-        add(SQUARE_PARTS, ADD_PRODUCT);
 
-        // B' = E' + S' A
+        // B' = E' + S' A and C = Encode(mu) + E'' + S' B, as one product
         multiply_by_a(multiplier_order::SA, OUT_OF_MEMORY);
+        move(B, from_b | TO_UNPACKER);
         multiply(multiplier_order::EMIT, MATRIX);
         add(MATRIX, ADD_PRODUCT | THEN_PACK);
-        add(SQUARE, THEN_PACK);
+        multiply(multiplier_order::EMIT, SQUARE);
+        add(SQUARE, ADD_PRODUCT | THEN_PACK);
+        multiply(multiplier_order::WIPE, MATRIX);
         await_shake_unit();
     }
 
     // The hash takes k if both parts were the same, and else s, which ends the request.
     constexpr void reject_implicitly() { move(K, OUT_OF_MEMORY | FROM_REQUEST | TO_SHAKE); }
-    constexpr void compare_with_packer(kem_part part, int to) {
-        move(part, OUT_OF_MEMORY | FROM_PACKER | to);
+    constexpr void compare_with_packer(kem_part part) {
+        move(part, OUT_OF_MEMORY | FROM_PACKER | TO_SHAKE);
     }
 
     // A reset may have cut an operation short.
@@ -166,11 +164,15 @@ class kem_program {
         move(SEED_SE, OUT_OF_MEMORY | TO_SHAKE);
     }
 
-    constexpr void take_seed_a(int path) {
+    constexpr void take_seed_a(int path, uint8_t only = kem_step::ALWAYS) {
+        int step = next;
         if (SHARED_LANE) {
             move(SEED_A, path);
         } else {
             generate_a(path);
+        }
+        for (; step < next; step++) {
+            steps[step].only = only;
         }
     }
     constexpr void multiply_by_a(int task, int from_seed) {

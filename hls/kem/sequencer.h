@@ -29,9 +29,9 @@ inline matrix_order kem_shape(const kem_step &step, const kem_order &job) {
     const bool is_a = step.part == A;
     matrix_order shape = {};
     shape.source = is_a ? job.source : source_id(FZ_SOURCE_HOST);
-    shape.rows = is_a || step.part == B      ? words * WORD_ENTRIES
-                 : step.part == SQUARE_PARTS ? NARROW_PARTS * FZ_SECRET_ROWS
-                                             : int{FZ_SECRET_ROWS};
+    shape.rows = is_a                                  ? words * WORD_ENTRIES
+                 : step.path == multiplier_order::WIPE ? 1
+                                                       : FZ_SECRET_ROWS;
     shape.words = is_a || step.part == MATRIX ? words : NARROW_WORDS;
     return shape;
 }
@@ -67,7 +67,7 @@ inline add_order add_order_of(const kem_step &step, set_id set, reply_length wor
     order.path = step.path;
     order.words = words;
     order.set = set;
-    order.square = step.part == SQUARE || step.part == SQUARE_PARTS;
+    order.square = step.part == SQUARE;
     return order;
 }
 
@@ -115,6 +115,9 @@ inline void kem_sequencer(hls::stream<kem_order> &orders, hls::stream<token> &no
         fetched = false;
     }
 
+    if (step.only == (job.seed_first ? kem_step::UNLESS_SEED_FIRST : kem_step::IF_SEED_FIRST)) {
+        return;
+    }
     const reply_length words = words_of(step.part, job.set, job.ephemeral);
     if (step.kind == kem_step::MOVE && words != 0) {
         moves.write(move_order_of(step, job.set, words));

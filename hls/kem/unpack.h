@@ -1,4 +1,5 @@
-// Unpack, the reverse of kem_pack. B and B' go to the multiplier, and C to the adder.
+// Unpack, the reverse of kem_pack. The rows of B go to the multiplier's lanes in turn, B' to its
+// lane 0, and C to the adder.
 #pragma once
 
 #include "kem/orders.h"
@@ -16,7 +17,7 @@ split_each:
     return entries;
 }
 
-inline void kem_unpack(hls::stream<packed_word> &packed, hls::stream<word> &operands,
+inline void kem_unpack(hls::stream<packed_word> &packed, unpacked_stream lanes[LANES],
                        hls::stream<word> &not_c, hls::stream<token> &called,
                        hls::stream<token> &next_called) {
 #pragma HLS INLINE off
@@ -26,7 +27,8 @@ inline void kem_unpack(hls::stream<packed_word> &packed, hls::stream<word> &oper
     static word before = 0;
 #pragma HLS reset variable = phase
 #pragma HLS reset variable = before
-    static bool square;
+    static part_id part;
+    static ap_uint<bits_for(NARROW_WORDS * LANES - 1)> place; // in a pass over B
 
     answer_roll_call(called, next_called, phase == 0 && packed.empty());
     const bool has_enough = phase == 15; // the last word held the whole of the sixteenth
@@ -39,11 +41,17 @@ inline void kem_unpack(hls::stream<packed_word> &packed, hls::stream<word> &oper
     const ap_uint<120> both = ap_uint<120>(before) << 60 | bits >> 4;
     const word shifted = ap_uint<60>(both >> 4 * phase.to_int()).to_uint64();
     const word entries = shifts ? split_entries<15>(shifted) : split_entries<16>(bits);
-    square = has_enough ? square : in.square;
-    if (square) {
+    part = has_enough ? part : in.part;
+    const int at = in.first || part != B ? 0 : place.to_int();
+    place = at == NARROW_WORDS * LANES - 1 ? 0 : at + 1;
+    if (part == C2) {
         not_c.write(~entries);
-    } else {
-        operands.write(entries);
+    }
+deal_words:
+    for (int lane = 0; lane < LANES; lane++) {
+        if (part != C2 && at / NARROW_WORDS == lane) {
+            lanes[lane].write(entries);
+        }
     }
     if (shifts) {
         before = has_enough ? 0 : bits;

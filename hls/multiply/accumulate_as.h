@@ -9,7 +9,7 @@ inline word accumulate_as(const walk &at, const dots &products) {
     static entry sums[LANES][FZ_SECRET_ROWS];
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 0
 
-    word words[LANES * LANE_SUM_WORDS] = {};
+    word words[LANES * NARROW_WORDS] = {};
 #pragma HLS ARRAY_PARTITION variable = words complete
 as_lanes:
     for (int lane = 0; lane < LANES; lane++) {
@@ -18,7 +18,7 @@ as_lanes:
 #pragma HLS ARRAY_PARTITION variable = next complete
         for (int row = 0; row < FZ_SECRET_ROWS; row++) {
             next[row] = sums[lane][(row + STEP_ROWS) % FZ_SECRET_ROWS];
-            words[lane * LANE_SUM_WORDS + row / WORD_ENTRIES] |=
+            words[lane * NARROW_WORDS + row / WORD_ENTRIES] |=
                 as_entry(sums[lane][row], row % WORD_ENTRIES);
         }
         for (int row = 0; row < STEP_ROWS; row++) {

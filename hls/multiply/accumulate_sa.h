@@ -19,7 +19,8 @@ sum_groups:
 // Returns the word that an EMIT has reached.
 inline word accumulate_sa(const walk &at, const dots &products) {
 #pragma HLS INLINE
-    static word sums[STEP_ROWS][MAX_ROW_WORDS * ROW_PARTS];
+    constexpr int COLUMN_WORDS = SQUARE_COLUMN + (WHOLE_KEM ? NARROW_WORDS : 0);
+    static word sums[STEP_ROWS][COLUMN_WORDS * ROW_PARTS];
 #pragma HLS ARRAY_PARTITION variable = sums complete dim = 1
 #pragma HLS BIND_STORAGE variable = sums type = ram_s2p impl = bram latency = 2
     // An address recurs in the next pass or, with under four multipliers, after the eight rows.
@@ -27,10 +28,8 @@ inline word accumulate_sa(const walk &at, const dots &products) {
 
     const bool emits = at.is(multiplier_order::EMIT);
     const bool adds = at.is(multiplier_order::SA) || at.is(multiplier_order::WIPE);
-    const bool fresh = !emits && at.first_visit() && at.column_part() == 0;
-    const int column_word =
-        static_cast<int>(at.word_index.to_uint() | at.narrow_part() * NARROW_WORDS);
-    const int address = column_word * ROW_PARTS + at.row_part();
+    const bool fresh = !emits && at.first_pass() && at.column_part() == 0;
+    const int address = at.word_index.to_int() * ROW_PARTS + at.row_part();
 
     word stored[STEP_ROWS];
 #pragma HLS ARRAY_PARTITION variable = stored complete

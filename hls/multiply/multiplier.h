@@ -7,79 +7,15 @@
 
 #include "multiply/accumulate_as.h"
 #include "multiply/accumulate_sa.h"
+#include "multiply/tile.h"
 #include "roll_call.h"
 
 constexpr int MULTIPLIER_LATENCY = 8 + CHAIN + bits_for(LANE_GROUPS) / 2;
 
-// Where the SHAKE unit is lane 0, that lane's rows come as operands, and only another generator
-// needs a stream for it.
-constexpr int FIRST_ROW_STREAM = SHARED_LANE && GENERATOR == FZ_SOURCE_SHAKE ? 1 : 0;
-
-// Which of the streams have a word. Each may be asked only once in a step.
-struct supply {
-    bool operand, unpacked;
-    bool rows[LANES];
-
-    bool any() const {
-#pragma HLS INLINE
-        bool found = operand || unpacked;
-    any_lane:
-        for (int lane = FIRST_ROW_STREAM; lane < LANES; lane++) {
-            found = found || rows[lane];
-        }
-        return found;
-    }
-};
-
-inline supply look_at(hls::stream<word> &operands, kem_stream<word> &unpacked,
-                      row_stream rows[LANES]) {
-#pragma HLS INLINE
-    supply has = {};
-    has.operand = !operands.empty();
-    has.unpacked = !unpacked.empty();
-look_at_lanes:
-    for (int lane = FIRST_ROW_STREAM; lane < LANES; lane++) {
-        has.rows[lane] = !rows[lane].empty();
-    }
-    return has;
-}
-
-inline bool uses_lane(const walk_plan &plan, int lane) {
-#pragma HLS INLINE
-    return plan.from_lanes && !(SHARED_LANE && lane == 0 && plan.from_operands);
-}
-
-inline bool suffices(const supply &has, const walk_plan &plan) {
-#pragma HLS INLINE
-    bool enough = (has.operand || !plan.from_operands) && (has.unpacked || !plan.from_unpacker);
-check_lanes:
-    for (int lane = FIRST_ROW_STREAM; lane < LANES; lane++) {
-        enough = enough && (has.rows[lane] || !uses_lane(plan, lane));
-    }
-    return enough;
-}
-
-inline void take_tile(const walk_plan &plan, hls::stream<word> &operands,
-                      kem_stream<word> &unpacked, row_stream rows[LANES], word tile[LANES]) {
-#pragma HLS INLINE
-    if (plan.from_operands) {
-        tile[0] = operands.read();
-    }
-    if (plan.from_unpacker) {
-        unpacked.read_nb(tile[0]);
-    }
-read_lanes:
-    for (int lane = FIRST_ROW_STREAM; lane < LANES; lane++) {
-        if (uses_lane(plan, lane)) {
-            tile[lane] = rows[lane].read();
-        }
-    }
-}
-
 static void multiplier(hls::stream<multiplier_order> &orders, hls::stream<word> &operands,
                        row_stream rows[LANES], hls::stream<word> &products,
                        hls::stream<token> &multiplying, kem_stream<multiplier_order> &kem_orders,
-                       kem_stream<word> &unpacked, kem_stream<word> &kem_products,
+                       unpacked_stream unpacked[LANES], kem_stream<word> &kem_products,
                        shared_lane_kem_stream<token> &a_done, hls::stream<token> &called,
                        hls::stream<token> &next_called) {
 #pragma HLS INLINE off
@@ -95,11 +31,12 @@ static void multiplier(hls::stream<multiplier_order> &orders, hls::stream<word> 
     static word unfinished; // a narrow multiplier spends several steps on its one lane's word
 
     const walk at = position;
-    const supply has = look_at(operands, unpacked, rows);
+    const tile_streams has = streams_with_words(operands, rows, unpacked);
+    const tile_streams needed = streams_needed(at);
     const bool idle = !ordered && !busy && orders.empty() && kem_orders.empty();
     answer_roll_call(called, next_called, idle && !has.any(), faulty);
 
-    const bool steps = busy && (!at.needs_words() || suffices(has, at.plan));
+    const bool steps = busy && has.covers(needed);
     // The wait for A counts too, since the lanes report nothing.
     if (busy && (at.plan.from_lanes || (steps && at.multiplies()))) {
         notify(multiplying);
@@ -113,8 +50,7 @@ static void multiplier(hls::stream<multiplier_order> &orders, hls::stream<word> 
         ordered = false;
         busy = true;
     } else if (!busy) {
-        // The whole KEM goes first, so that no wipe can come between two of its orders.
-        ordered = kem_orders.read_nb(position.order) || orders.read_nb(position.order);
+        ordered = orders.read_nb(position.order) || kem_orders.read_nb(position.order);
     }
     if (!steps) {
         return;
@@ -122,9 +58,7 @@ static void multiplier(hls::stream<multiplier_order> &orders, hls::stream<word> 
 
     word tile[LANES] = {WORD_STEPS > 1 ? unfinished : 0};
 #pragma HLS ARRAY_PARTITION variable = tile complete
-    if (at.needs_words()) {
-        take_tile(at.plan, operands, unpacked, rows, tile);
-    }
+    take_tile(needed, operands, rows, unpacked, tile);
     unfinished = WORD_STEPS > 1 ? tile[0] : 0;
 
     const weights secret = secret_store(at, tile[0]);

@@ -1,11 +1,12 @@
 // The order in which the multiplier visits a matrix: pass after pass from left to right, with
 // one row in each lane. A matrix from the host has only lane 0. After each pass of A S, the lanes
-// give up their sums, a word a step.
+// give up their sums, a word a step. The whole KEM's S'A has B as two more words of each row, whose
+// sums make the 8 x 8 square S'B.
 #pragma once
 
 #include "messages.h"
 
-constexpr int LANE_SUM_WORDS = FZ_SECRET_ROWS / WORD_ENTRIES;
+constexpr int SQUARE_COLUMN = MAX_ROW_WORDS; // where the square lies among the sums
 
 using lane_count = ap_uint<bits_for(LANES)>;
 using step_index = ap_uint<bits_for(std::max<int>(WORD_STEPS, FZ_SECRET_ROWS) - 1)>;
@@ -26,6 +27,7 @@ struct secret_cursor {
 // What follows from an order. It is worked out once, since the next step depends on it.
 struct walk_plan {
     bool from_operands, from_unpacker, from_lanes;
+    bool starts_on_square, ends_on_square;
     ap_uint<bits_for(std::max<int>(LANES, FZ_SECRET_ROWS))> pass_rows;
     step_index last_step; // of a word
 
@@ -39,6 +41,9 @@ struct walk_plan {
         from_lanes = order.matrix.source != FZ_SOURCE_HOST;
         from_unpacker = multiplies && !from_lanes && WHOLE_KEM && order.for_kem;
         from_operands = loads || shares_lane || (multiplies && !from_lanes && !from_unpacker);
+        starts_on_square = emits && order.matrix.words == NARROW_WORDS;
+        ends_on_square = order.task == multiplier_order::WIPE ||
+                         (order.task == multiplier_order::SA && order.for_kem);
 
         // The reply has S'A word by word, with all eight rows of each, and the whole KEM row by
         // row.
@@ -59,8 +64,8 @@ struct walk {
     secret_cursor row;    // where S'A needs it: at lane 0's row of A
     step_index step;
     bool last_word, last_pass;
-    bool gives_sums;
-    ap_uint<bits_for(LANES *LANE_SUM_WORDS - 1)> sum_index, sums_left;
+    bool in_square, gives_sums;
+    ap_uint<bits_for(NARROW_WORDS *LANES - 1)> sum_index, sums_left;
 
     void start() {
 #pragma HLS INLINE
@@ -73,6 +78,8 @@ struct walk {
 
     bool is(int task) const { return order.task == task; }
     bool for_kem() const { return WHOLE_KEM && order.for_kem; }
+    bool on_square() const { return WHOLE_KEM && in_square; }
+    bool goes_on_to_square() const { return WHOLE_KEM && plan.ends_on_square && !in_square; }
     bool multiplies() const {
         return !gives_sums && (is(multiplier_order::AS) || is(multiplier_order::SA));
     }
@@ -84,17 +91,7 @@ struct walk {
         return (step.to_uint() - order.matrix.rows.to_uint()) % FZ_SECRET_ROWS;
     }
 
-    // Which of the parts of S'B this pass adds to or emits. They count down to 0.
-    unsigned narrow_part() const {
-        const unsigned later_rows = order.matrix.rows.to_uint() - 1;
-        return (is(multiplier_order::EMIT) ? later_rows / FZ_SECRET_ROWS
-                : plan.from_unpacker       ? later_rows
-                                           : 0) %
-               NARROW_PARTS;
-    }
-    bool first_visit() const {
-        return row.line == 0 && row.offset < (plan.from_unpacker ? NARROW_PARTS : 1);
-    }
+    bool first_pass() const { return row.line == 0 && row.offset == 0; }
 
     // The secret's rows change fastest, which keeps apart the visits to one sum of S'A.
     int row_part() const {
@@ -105,7 +102,9 @@ struct walk {
 
     bool last_step() const { return step == plan.last_step; }
     bool ends_pass() const {
-        return gives_sums ? sums_left == 0 : last_step() && last_word && !is(multiplier_order::AS);
+        return gives_sums
+                   ? sums_left == 0
+                   : last_step() && last_word && !is(multiplier_order::AS) && !goes_on_to_square();
     }
     bool ends_order() const { return ends_pass() && last_pass; }
 
@@ -119,15 +118,22 @@ struct walk {
         step = at.last_step() || at.gives_sums ? 0 : at.step.to_int() + 1;
         sum_index = at.gives_sums ? at.sum_index.to_int() + 1 : 0;
         sums_left =
-            (at.gives_sums ? at.sums_left.to_int() : at.active_lanes().to_int() * LANE_SUM_WORDS) -
-            1;
+            (at.gives_sums ? at.sums_left.to_int() : at.active_lanes().to_int() * NARROW_WORDS) - 1;
         if (at.ends_pass()) {
             last_pass = order.matrix.rows <= 2 * plan.pass_rows;
             order.matrix.rows -= plan.pass_rows;
             row.advance(plan.from_lanes ? LANES : 1);
             start_pass();
-        } else if (at.last_step() && !at.gives_sums) {
-            gives_sums = at.last_word;
+        } else if (at.last_step() && at.last_word && at.goes_on_to_square()) {
+            in_square = true;
+            word_index = SQUARE_COLUMN;
+            last_word = false;
+        } else if (at.last_step() && at.last_word) {
+            gives_sums = true;
+        } else if (at.last_step() && at.on_square()) {
+            word_index++;
+            last_word = true;
+        } else if (at.last_step()) {
             last_word = word_index + 2 == order.matrix.words;
             word_index++;
             column.advance(WORD_ENTRIES);
@@ -137,7 +143,8 @@ struct walk {
   private:
     void start_pass() {
 #pragma HLS INLINE
-        word_index = 0;
+        in_square = plan.starts_on_square;
+        word_index = on_square() ? SQUARE_COLUMN : 0;
         column = {0, 0};
         last_word = order.matrix.words == 1;
         gives_sums = false;

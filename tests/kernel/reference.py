@@ -186,6 +186,8 @@ class _Job:
     def do_decaps(self, fields):
         kem = self.algorithm(fields, uses_secret=True)
         ct_bytes = (kem.n + ROWS) * kem.log_q + kem.salt_bytes
-        ct, pkh, pk, s = self.take_bytes(ct_bytes, kem.sec, 16 + kem.n * kem.log_q, kem.sec)
+        seed = self.take(FZ["SEED_WORDS"] * fields["seed_first"])
+        pk_bytes = 16 + kem.n * kem.log_q - len(seed)
+        ct, pkh, pk, s = self.take_bytes(ct_bytes, kem.sec, pk_bytes, kem.sec)
         secret, self.held = entries(self.held), None
-        return kem.decaps(s + pk + secret + pkh, ct)
+        return kem.decaps(s + seed + pk + secret + pkh, ct)

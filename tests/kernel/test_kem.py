@@ -45,6 +45,7 @@ class Exchange:
         self.keygen = wire.operation("KEYGEN", kem, key_coins[kem.sec :])
         self.encaps = wire.operation("ENCAPS", kem, pk + coins)
         self.decaps = wire.decaps(kem, self.sk, self.ct)
+        self.quick_decaps = wire.quick_decaps(kem, self.sk, self.ct)
 
 
 @functools.cache
@@ -59,8 +60,9 @@ def shape(reply):
 def test_operations_follow_one_another_and_other_commands_in_a_job(kernel):
     done = exchange(Model(f"FrodoKEM-640-{'AES' if kernel.fabric.generator == 'aes' else 'SHAKE'}"))
     chained = wire.shake(b"", 2, chained=2)
-    commands = wire.shake(b"first", 2), done.keygen, done.encaps, chained, done.decaps
-    assert done.ss in kernel.check(*commands, end=wire.CHECKED_END).output
+    first = wire.shake(b"first", 2)
+    commands = first, done.keygen, done.encaps, chained, done.decaps, done.quick_decaps
+    assert done.ss * 2 in kernel.check(*commands, end=wire.CHECKED_END).output
 
 
 @pytest.mark.parametrize("kem", SIZES[:2], ids=lambda kem: kem.name)
@@ -154,7 +156,7 @@ def test_a_fabric_without_the_setting_does_not_know_the_commands():
 
 
 def test_a_reset_at_any_step_leaves_no_sum_and_no_verdict(fastest):
-    """The adder adds to what it holds, so anything left there would spoil the next answer."""
+    """Whatever the adder and the mover were left with must not reach the next answer."""
     done = exchange(SMALLEST)
     rejected = wire.decaps(SMALLEST, done.sk, bytes(len(done.ct)))
     length = fastest.check(rejected).cycles

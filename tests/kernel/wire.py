@@ -103,11 +103,11 @@ def product(op, n, rows, source, payload=b"", **fields):
     return command(op, payload, **fields)
 
 
-def operation(op, algorithm, payload):
+def operation(op, algorithm, payload, **fields):
     """A command of the whole KEM, for an algorithm of tests.model."""
     source = FZ[f"SOURCE_{algorithm.generator.upper()}"]
-    ephemeral = not algorithm.salt_bytes
-    return command(op, payload, set=SETS.index(algorithm.n), source=source, ephemeral=ephemeral)
+    fields |= {"set": SETS.index(algorithm.n), "ephemeral": not algorithm.salt_bytes}
+    return command(op, payload, source=source, **fields)
 
 
 def key_parts(algorithm, sk):
@@ -121,6 +121,13 @@ def decaps(algorithm, sk, ct):
     s, pk, secret, pkh = key_parts(algorithm, sk)
     loading = command("SECRET", secret, size=algorithm.n)
     return loading + operation("DECAPS", algorithm, ct + pkh + pk + s)
+
+
+def quick_decaps(algorithm, sk, ct):
+    """As the library sends it."""
+    s, pk, secret, pkh = key_parts(algorithm, sk)
+    loading = packed_secret(np.frombuffer(secret, "<i2").reshape(-1, algorithm.n))
+    return loading + operation("DECAPS", algorithm, pk[:16] + ct + pkh + pk[16:] + s, seed_first=1)
 
 
 @dataclass(frozen=True)

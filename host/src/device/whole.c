@@ -8,7 +8,8 @@ static void command(struct fz_job *job, const struct fz_params *p, const char *n
                     enum fz_op op) {
     fz_job_command(job, name, op,
                    fz_put(FZ_COMMAND_SET, p->set) | fz_put(FZ_COMMAND_SOURCE, fz_source_of(p)) |
-                       fz_put(FZ_COMMAND_EPHEMERAL, !p->salt_bytes));
+                       fz_put(FZ_COMMAND_EPHEMERAL, !p->salt_bytes) |
+                       fz_put(FZ_COMMAND_SEED_FIRST, op == FZ_OP_DECAPS));
 }
 
 static void keygen(struct fz_job *job, const struct fz_params *p, const struct fz_task *task) {
@@ -35,11 +36,13 @@ static void encaps(struct fz_job *job, const struct fz_params *p, const struct f
 
 static void decaps(struct fz_job *job, const struct fz_params *p, const struct fz_task *task) {
     const fz_entry *secret = (const fz_entry *)(task->sk + fz_secret_at(p));
+    const uint8_t *pk = task->sk + fz_pk_at(p);
     fz_job_secret(job, secret, p->n, p->n);
     command(job, p, "decaps", FZ_OP_DECAPS);
+    fz_job_send(job, pk, FZ_SEED_A_BYTES);
     fz_job_send(job, task->ct, p->algorithm.length_ciphertext);
     fz_job_send(job, task->sk + fz_pkh_at(p), p->sec_bytes);
-    fz_job_send(job, task->sk + fz_pk_at(p), p->algorithm.length_public_key);
+    fz_job_send(job, pk + FZ_SEED_A_BYTES, p->matrix_bytes);
     fz_job_send(job, task->sk, p->sec_bytes);
     fz_job_receive(job, task->ss, p->sec_bytes);
 
