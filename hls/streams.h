@@ -20,6 +20,7 @@ using fifo = hls::stream<T>;
 template <class T>
 struct no_stream {
     bool empty() const { return true; }
+    bool full() const { return false; }
     T read() { return {}; }
     bool read_nb(T & /*item*/) { return false; }
     bool write_nb(const T & /*item*/) { return true; }

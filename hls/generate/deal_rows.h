@@ -15,7 +15,7 @@ static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed
     static matrix_order order;
     static ap_uint<bits_for(FZ_SEED_WORDS)> seed_words;
     static ap_uint<bits_for(LANES - 1)> lane;
-    static bool last_pass;
+    static bool last_pass, has_room;
     static row_request request;
 #pragma HLS ARRAY_PARTITION variable = request.seed complete
 
@@ -23,6 +23,7 @@ static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed
         busy = orders.read_nb(order) || kem_orders.read_nb(order);
         seed_words = 0;
         lane = 0;
+        has_room = false;
         request.row = 0;
         return;
     }
@@ -40,15 +41,22 @@ static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed
 
     // One process has all the lanes of AES or Trivium, and needs only the first row of a pass.
     const bool for_keccak = GENERATOR == FZ_SOURCE_SHAKE || order.source == FZ_SOURCE_SHAKE;
-    bool dealt = !for_keccak && lane != 0;
+    // The lanes are far apart, so asking one for room and writing to it take a step each.
+    const bool deals = has_room;
+    has_room = !deals && !for_keccak && lane != 0;
 ask_lanes:
     for (int i = 0; i < REQUEST_STREAMS; i++) {
-        if (i < KECCAK_LANES ? for_keccak && lane == i : !for_keccak && lane == 0) {
-            dealt = SHARED_LANE && i == 0 ? shake_unit_requests.write_nb(request)
-                                          : requests[i].write_nb(request);
+        const bool is_due = i < KECCAK_LANES ? for_keccak && lane == i : !for_keccak && lane == 0;
+        const bool is_shake_unit = SHARED_LANE && i == 0;
+        if (is_due && deals && is_shake_unit) {
+            shake_unit_requests.write_nb(request);
+        } else if (is_due && deals) {
+            requests[i].write_nb(request);
+        } else if (is_due) {
+            has_room = is_shake_unit ? !shake_unit_requests.full() : !requests[i].full();
         }
     }
-    if (!dealt) {
+    if (!deals) {
         return;
     }
     request.row++;

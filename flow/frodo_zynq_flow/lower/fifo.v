@@ -7,7 +7,7 @@ module fifo #(
   parameter SLACK = 0
 ) (
   input wire clk,
-  input wire rst_n,
+  input wire reset,
   input wire [WIDTH-1:0] data,
   input wire push,
   output reg room,
@@ -27,7 +27,7 @@ module fifo #(
     if (push != pop) room <= pop ? SLACK == 0 || held <= FULL : room && held != FULL - ONE;
     overfull <= SLACK != 0 && too_many;
     valid <= next_valid;
-    if (!rst_n) {held, room, overfull, valid} <= {{BITS{1'b0}}, 3'b100};
+    if (reset) {held, room, overfull, valid} <= {{BITS{1'b0}}, 3'b100};
   end
 
   generate
@@ -59,7 +59,7 @@ module fifo #(
         if (enters) words[next[PLACES-1:0]] <= entering;
         if (enters) next <= next + 1'b1;
         if (pop) first <= first + 1'b1;
-        if (!rst_n) {first, next} <= 0;
+        if (reset) {first, next} <= 0;
       end
       assign head = words[first[PLACES-1:0]];
       assign next_valid = enters || (valid && !(pop && in_ring == 1));
@@ -83,7 +83,7 @@ module fifo #(
           if (fetch) oldest <= oldest + 1'b1;
           fetched <= fetch;
           ring_is_low <= !in_ring[PLACES-1];
-          if (!rst_n) {oldest, newest, fetched} <= 0;
+          if (reset) {oldest, newest, fetched} <= 0;
         end
         assign {enters, entering} = {fetched, word};
         assign too_many = in_backlog > DEPTH[SPAN-1:0];

@@ -95,13 +95,13 @@ class ProcessModule:
         self.text = self._verilog()
 
     def _start(self) -> None:
-        if not self._overfull:
-            self._waits.append("ap_rst_n")
-            return
+        """The process and its FIFOs are reset a cycle late, from a register that is near them."""
         self._waits.append("runs")
         self._body += [
             "reg runs = 1'b0;",
-            f"always @(posedge ap_clk) runs <= ap_rst_n & ~({' | '.join(self._overfull)});",
+            "initial reset = 1'b1;",
+            "always @(posedge ap_clk) reset <= !ap_rst_n;",
+            f"always @(posedge ap_clk) runs <= !({' | '.join(['!ap_rst_n', *self._overfull])});",
         ]
 
     def _verilog(self) -> str:
@@ -112,7 +112,7 @@ class ProcessModule:
             )
         except Unsupported as error:
             raise Refusal(f"{process.position}: cannot translate {error}") from None
-        wires, connections = [], [".clk(ap_clk)", ".rst_n(ap_rst_n)"]
+        wires, connections = [], [".clk(ap_clk)", ".rst_n(!reset)"]
         for station in self._stations:
             name = station.name
             go = " & ".join(self._waits) if station is self._first else "1'b1"
@@ -124,7 +124,8 @@ class ProcessModule:
             ]
             connections += [f".{name}_go({go})", f".{name}_unused(1'b0)"]
             connections += [f".{signal}({signal})" for signal in signals]
-        ports = ",\n  ".join([*CLOCK_PORTS, *(f"{kind} {n}" for n, kind in self.ports.items())])
+        stream_ports = (f"{kind} {name}" for name, kind in self.ports.items())
+        ports = ",\n  ".join([*CLOCK_PORTS, "output reg reset", *stream_ports])
         instance = f"{self.name}_logic stages (\n    " + ",\n    ".join(connections) + "\n  );"
         body = "\n  ".join([*wires, *self._body, instance])
         return f"{logic}\nmodule {self.name} (\n  {ports}\n);\n  {body}\nendmodule\n"
@@ -202,7 +203,7 @@ class ProcessModule:
             self.ports[f"{name}_overfull"] = "input wire"
             self._overfull.append(f"{name}_overfull")
             word = self._delayed(f"{name}_sent", word, len(data), 1)
-            push = self._delayed(f"{name}_pushed", f"ap_rst_n & {push}", 1, 1)
+            push = self._delayed(f"{name}_pushed", f"!reset & {push}", 1, 1)
         self._body += [f"assign {name}_data = {word};", f"assign {name}_push = {push};"]
 
     def _register(self, name: str, register: Register) -> None:
@@ -213,7 +214,7 @@ class ProcessModule:
         station.outputs[f"{name}_next"] = _pick(register.next, kept)
         value = sum((bit == 1) << at for at, bit in enumerate(_pick(register.initial, kept)))
         initial = f"{len(kept)}'h{value:x}"
-        reset = f"if (!ap_rst_n) {name} <= {initial}; else " if register.reset else ""
+        reset = f"if (reset) {name} <= {initial}; else " if register.reset else ""
         self._body += [
             f"reg {vector(len(kept))} {name} = {initial};",
             f"assign {name}_now = {name};",
@@ -310,7 +311,7 @@ class ProcessModule:
         self._body += [
             "`ifndef SYNTHESIS",
             *(f"reg {vector(entry)} {register} = 0;" for register in recent),
-            "always @(posedge ap_clk) if (!ap_rst_n) begin",
+            "always @(posedge ap_clk) if (reset) begin",
             *(f"  {register} <= 0;" for register in recent),
             f"end else if ({write.name}_done) begin",
             *(f"  {new} <= {old};" for new, old in zip(recent, earlier, strict=False)),

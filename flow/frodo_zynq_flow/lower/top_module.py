@@ -36,7 +36,7 @@ def verilog(design: Design) -> Verilog:
     live = design.live_wires()
     modules = [build(design, process, live) for process in design.processes]
     ports = list(CLOCK_PORTS)
-    body = []
+    body = [f"wire {process.name}_reset;" for process in design.processes]
     for stream in design.streams:
         body += _fifo(design, stream, max(1, len(carried(stream, live))))
         if stream.port:
@@ -47,7 +47,7 @@ def verilog(design: Design) -> Verilog:
         for port in module.ports:
             group, _, end = port.rpartition("_")
             body.append(f"  .{port}({module.streams[group].name}_{end}),")
-        body += ["  .ap_clk(ap_clk), .ap_rst_n(ap_rst_n)", ");"]
+        body += ["  .ap_clk(ap_clk), .ap_rst_n(ap_rst_n),", f"  .reset({process.name}_reset)", ");"]
     top = [f"module {design.name} (", "  " + ",\n  ".join(ports), ");"]
     top += [*(f"  {line}" for line in body), "endmodule", ""]
     library = [
@@ -85,12 +85,14 @@ def _watcher(design: Design, modules: list[ProcessModule]) -> str:
 
 def _fifo(design: Design, stream: Stream, width: int) -> list[str]:
     name = stream.name
+    owner = stream.reader or stream.writer
+    reset = f"{owner.name}_reset" if owner and stream.writer else "!ap_rst_n"
     ends = ("data", "push", "room", "overfull", "head", "pop", "valid")
     return [
         f"wire {vector(width)} {name}_data, {name}_head;",
         f"wire {name}_push, {name}_room, {name}_overfull, {name}_pop, {name}_valid;",
         f"{design.name}_fifo #({width}, {stream.depth}, {slack(stream)}) {name}_fifo (",
-        "  .clk(ap_clk), .rst_n(ap_rst_n),",
+        f"  .clk(ap_clk), .reset({reset}),",
         "  " + ", ".join(f".{end}({name}_{end})" for end in ends),
         ");",
     ]
