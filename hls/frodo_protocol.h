@@ -110,7 +110,7 @@ enum fz_field {
     FZ_COMMAND_EPHEMERAL = FZ_FIELD(28, 1),
     FZ_COMMAND_MATRIX_ROW = FZ_FIELD(29, 1), /* this SHAKE's cycles count as the matrix's */
     FZ_COMMAND_PACKED = FZ_FIELD(30, 1),
-    FZ_COMMAND_SEED_FIRST = FZ_FIELD(31, 1), /* DECAPS has pk's seedA first, so A starts sooner */
+    FZ_COMMAND_SEED_FIRST = FZ_FIELD(31, 1), /* DECAPS has pk's seedA before ct */
     FZ_COMMAND_SIZE = FZ_FIELD(32, 16),
     FZ_COMMAND_COUNT = FZ_FIELD(48, 16), /* at least 1 */
 
@@ -120,8 +120,8 @@ enum fz_field {
     FZ_IDENTITY_USES_DSP = FZ_FIELD(24, 1),
     FZ_IDENTITY_CHECKS = FZ_FIELD(25, 1),
     FZ_IDENTITY_KEM = FZ_FIELD(26, 1),
-    FZ_IDENTITY_CONTAINS =
-        FZ_FIELD(27, 1), /* it stops at a flipped bit, and knows bits 30 and 31 */
+    /* It stops at a flipped bit, and knows PACKED and SEED_FIRST. */
+    FZ_IDENTITY_CONTAINS = FZ_FIELD(27, 1),
 
     /* The trailer's first word. Its upper half and the next two words hold a 32-bit cycle count
      * for each fz_activity, in order. */
