@@ -6,7 +6,7 @@
 #include <hls_stream.h>
 #include <stdint.h>
 
-#include "keccak.h"
+#include "hash/keccak.h"
 
 using beat = ap_axiu<64, 0, 0, 0>;
 

@@ -34,6 +34,9 @@ RAM = """struct pair { int a, b; }; static pair m[8];
 #pragma HLS BIND_STORAGE variable=m type=ram_s2p impl=bram
 """
 BIND_Y = "#pragma HLS BIND_STORAGE variable=y type=ram_s2p impl=bram"
+ROM = """static const uint32_t wide[4] = {1, 2, 3, 4};
+#pragma HLS BIND_STORAGE variable=wide type=rom_np impl=bram // here
+"""
 DEEP_RAM = RAM + "#pragma HLS LATENCY max=3\n"
 
 # The code in the first process, the mark on the line to blame, and the reason.
@@ -69,6 +72,7 @@ IN_A_PROCESS = [
     # Read, modify and write needs a DEPENDENCE distance.
     (DEEP_RAM + "pair p = m[x & 7]; m[x & 7] = {p.b, x}; x = p.a;", "process", "max=3"),
     (RAM + "#pragma HLS reset variable=m // here", HERE, "reset on a RAM"),
+    (ROM, HERE, "a ROM of more than 1024 words or 18 bits"),
 ]
 PIPELINE = "\n#pragma HLS PIPELINE\n"
 IN_A_SEQUENCE = [

@@ -28,7 +28,7 @@ def test_integer_operators_match_amds():
 
 
 @pytest.mark.parametrize("stalls", STALLS)
-@pytest.mark.parametrize("case", ["control", "streams", "rams"])
+@pytest.mark.parametrize("case", ["control", "streams", "rams", "roms"])
 def test_case_matches_under_stalls(case, stalls):
     words = random_words(3000)
     software, hardware = programs(case)
@@ -37,7 +37,7 @@ def test_case_matches_under_stalls(case, stalls):
     assert beats(hardware, words, stalls) == expected
 
 
-@pytest.mark.parametrize(("case", "latency"), [("control", 2), ("rams", 13)])
+@pytest.mark.parametrize(("case", "latency"), [("control", 3), ("rams", 15)])
 def test_a_word_passes_each_cycle(case, latency):
     last_cycle = int(run(programs(case)[1], random_words(1000)).stderr)
     assert last_cycle == 999 + latency
@@ -67,13 +67,19 @@ def test_a_large_table_is_written_once():
     assert len(re.findall(r"^module \w+_table\d", verilog, re.MULTILINE)) == 1
 
 
+def test_two_different_lookups_share_a_block():
+    verilog = lower(CASES / "roms.cpp", "top")
+    assert len(re.findall(r"<= TABLE_t0_block\d\[", verilog)) == 3
+    assert verilog.count('ram_style = "block" *) reg [7:0] TABLE') == 2
+
+
 def test_each_multiply_add_of_a_deep_pipeline_is_one_dsp():
     assert lower(CASES / "rams.cpp", "top").count("top_dsp #(16, 25, 36)") == 6
 
 
 def test_fifos_have_their_declared_depth_and_only_the_bits_that_matter():
     verilog = lower(CASES / "streams.cpp", "top")
-    found = re.findall(r"WIDTH\((\d+)\), .DEPTH\((\d+)\)\) (\w+)_fifo", verilog)
+    found = re.findall(r"_fifo #\((\d+), (\d+), \d+\) (\w+)_fifo", verilog)
     shapes = {name: (int(width), int(depth)) for width, depth, name in found}
     assert shapes["work_2"] == (1 + 32 + 3, 5)
     assert shapes["done_0"] == (32, 4)
