@@ -21,6 +21,9 @@ _LUT_OR_INVERTER = re.compile(r"LUT[1-6]|INV")
 _THROUGH = {"CARRY4": 0.4, "MUXF7": 0.5, "MUXF8": 0.5, "INV": 0.5}
 _THROUGH |= {f"LUT{size}": 1 for size in range(1, 7)}
 _FROM_CLOCK = {"RAMB18E1": 6.0, "RAMB36E1": 6.0, "RAM32M": 3.0, "RAM64M": 3.0}
+_TO_CLOCK = {"RAMB18E1": 1, "RAMB36E1": 1, "RAM32M": 1, "RAM64M": 1, "DSP48E1": 1}
+# What another module may add to a path, and what a net with many users does.
+_FROM_PORT, _TO_PORT, _WIDE_NET = 1, 2, 1
 # A pair loses the fastest input, and O5 leaves through a multiplexer.
 _LONGEST_PAIRED_PATH = 4
 _PAIR_INPUTS = 5
@@ -39,6 +42,8 @@ class Graph:
             for port, wires in cell["connections"].items():
                 for wire in wires if cell["port_directions"][port] == "input" else ():
                     self.users[wire].append((cell, port))
+        ports = module.get("ports", {}).values()
+        self._outputs = {w for port in ports if port["direction"] == "output" for w in port["bits"]}
         self.before, self.after = cache(self._before), cache(self._after)
 
     def is_from_lut(self, wire: Wire) -> bool:
@@ -51,19 +56,22 @@ class Graph:
 
     def _before(self, wire: Wire) -> float:
         if not (cell := self.drivers.get(wire)):
-            return 0
+            return 0 if isinstance(wire, str) else _FROM_PORT
         if cell["type"] not in _THROUGH:
-            return _FROM_CLOCK.get(cell["type"], 0)
-        return _THROUGH[cell["type"]] + max(map(self.before, _wires(cell, "input")))
+            return _FROM_CLOCK.get(cell["type"], 0) + self._along(wire)
+        latest = max(map(self.before, _wires(cell, "input")))
+        return latest + _THROUGH[cell["type"]] + self._along(wire)
 
     def _after(self, wire: Wire) -> float:
-        onward = (
-            _THROUGH[cell["type"]] + self.after(output)
-            for cell, _ in self.users[wire]
-            if cell["type"] in _THROUGH
-            for output in _wires(cell, "output")
-        )
-        return max(onward, default=0)
+        onward: list[float] = [_TO_PORT if wire in self._outputs else 0]
+        for cell, _ in self.users[wire]:
+            onward.append(_TO_CLOCK.get(cell["type"], 0))
+            for output in _wires(cell, "output") if cell["type"] in _THROUGH else ():
+                onward.append(_THROUGH[cell["type"]] + self._along(output) + self.after(output))
+        return max(onward)
+
+    def _along(self, wire: Wire) -> float:
+        return _WIDE_NET if len(self.users[wire]) > _LOCAL_FAN_OUT else 0
 
 
 def pair_luts(module: Module, name: str) -> None:

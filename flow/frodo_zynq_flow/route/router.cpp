@@ -38,6 +38,7 @@ struct sink {
     int net, node, swaps;
     float urgency = 0;
     int branch = NONE;
+    bool was_early = false;
 };
 
 // A node of a net's tree. Parents come before their children.
@@ -98,7 +99,8 @@ class router {
             const float longest = weigh();
             int early = 0;
             for (size_t s = 0; s < sinks.size(); s++)
-                early += int{is_early(int(s))};
+                if (is_early(int(s)))
+                    early++, sinks[s].was_early = true;
             std::cerr << "Routing: pass " << passes << ", " << shared << " shared wires, " << early
                       << " too short, longest path about " << longest << " ns\n";
             if (shared == 0 && early == 0)
@@ -217,7 +219,8 @@ class router {
             sinks[s].branch = NONE;
         prune(n);
         const auto rank = [&](int s) {
-            return std::tuple{-std::max(least_ns(s), LONG_HOLD_NS), -sinks[s].urgency, s};
+            return std::tuple{-std::max(least_ns(s), LONG_HOLD_NS), !sinks[s].was_early,
+                              -sinks[s].urgency, s};
         };
         std::sort(due.begin(), due.end(), [&](int a, int b) { return rank(a) < rank(b); });
         for (const int s : due)

@@ -26,7 +26,7 @@ from frodo_zynq_flow.route.packing import (
 )
 
 # In ns: leaving a slice by its multiplexer, and entering a pair of LUTs, which lacks the best pin.
-_MULTIPLEXER_NS, _PAIR_NS = 0.2, 0.11
+_MULTIPLEXER_NS, _PAIR_NS = 0.2, 0.06
 # Of the grid's columns, this many go to one of switch boxes. Few wires end in a wide gap.
 _COLUMNS_PER_BOX, _WIDEST_GAP = 2.5, 3
 

@@ -7,12 +7,14 @@
 #include "field.h"
 #include "urgency.h"
 
-constexpr int SPREADING_STEPS = 1500, STEPS_PER_TIMING = 4, STEPS_PER_ASSIGNMENT = 8;
+constexpr int SPREADING_STEPS = 1500, STEPS_PER_TIMING = 4, STEPS_PER_ASSIGNMENT = 2;
 constexpr float FIRST_PRESSURE = 0.004F, LAST_PRESSURE = 2;
 // Wires that are shorter than this, in steps, pull like springs. Longer ones pull evenly.
 constexpr float FIRST_SOFTNESS = 6, LAST_SOFTNESS = 0.6F;
 constexpr float MOMENTUM = 0.92F, STRIDE = 1;
-constexpr float BLOCK_AREA = 30;
+// A block that chose its site at once would keep that chance choice. So it is drawn to a blur of
+// sites, which sharpens until this share of the spreading is done.
+constexpr float BLOCK_AREA = 30, FIRST_BLUR = 25, LAST_BLUR = 1.5F, SHARP_FROM = 0.8F;
 // A small design is packed no more closely than this, so that it routes and finds its control sets.
 constexpr float LUT_FILL = 0.8F, FLIP_FLOP_FILL = 0.82F;
 // A switch box runs out of ways in before its slices run out of LUTs.
@@ -47,7 +49,7 @@ class spreader {
             if (step % STEPS_PER_TIMING == 0)
                 urgent.update(places);
             if (step % STEPS_PER_ASSIGNMENT == 0)
-                anchor_blocks();
+                anchor_blocks(progress);
             loads.assign(places.size(), {});
             pull_nets(softness);
             pull_urgent_wires(softness);
@@ -122,7 +124,7 @@ class spreader {
             r.density.add_supply(d.sites[at].at, demand / float(slices.size()));
     }
 
-    void anchor_blocks() {
+    void anchor_blocks(float progress) {
         for (const int kind : {BLOCK_RAM, DSP}) {
             std::vector<int> blocks;
             std::vector<point> wanted, offered;
@@ -131,9 +133,12 @@ class spreader {
                     blocks.push_back(id), wanted.push_back(places[id]);
             for (const int at : d.sites_of[kind])
                 offered.push_back(d.sites[at].at);
-            const std::vector<int> chosen = assign(wanted, offered);
+            const float blur = FIRST_BLUR * std::pow(LAST_BLUR / FIRST_BLUR, progress / SHARP_FROM);
+            const std::vector<point> chosen =
+                progress < SHARP_FROM ? assign_roughly(wanted, offered, blur, prices[kind])
+                                      : assign(wanted, offered);
             for (size_t k = 0; k < blocks.size(); k++)
-                anchors[blocks[k]] = offered[chosen[k]];
+                anchors[blocks[k]] = chosen[k];
         }
     }
 
@@ -221,4 +226,5 @@ class spreader {
     std::vector<resource> resources;
     std::vector<point> speeds, anchors;
     std::vector<load> loads;
+    std::vector<double> prices[FIXED]; // of the blocks' sites
 };

@@ -8,8 +8,8 @@
 #include "design.h"
 
 // Fitted to routed wires on long paths. The first steps cost most, as they take short wires.
-constexpr float WIRE_NS = 0.36F, NS_PER_STEP = 0.04F, NS_PER_FIRST_STEP = 0.06F, FIRST_STEPS = 4;
-constexpr float NS_PER_ROOT_OF_FAN_OUT = 0.04F, MOST_FAN_OUT = 200;
+constexpr float WIRE_NS = 0.55F, NS_PER_STEP = 0.034F, NS_PER_FIRST_STEP = 0.01F, FIRST_STEPS = 16;
+constexpr float NS_PER_ROOT_OF_FAN_OUT = 0.03F, MOST_FAN_OUT = 200;
 constexpr float ACROSS_REGIONS_NS = 0.11F;
 
 constexpr float WEIGHT_PER_UNIT = 0.3F, MOST_AT_AN_END = 60, MOST_ON_A_WIRE = 100;
