@@ -1,5 +1,7 @@
 """Gives what Yosys leaves unused in a block RAM the values that Vivado gives it."""
 
+from typing import Any
+
 from frodo_zynq_flow.netlist import Module
 
 _WIDTHS = ("READ_WIDTH_A", "READ_WIDTH_B", "WRITE_WIDTH_A", "WRITE_WIDTH_B")
@@ -20,6 +22,8 @@ def fill_in(module: Module) -> None:
             settings |= {name: f"{width:032b}" for name in _WIDTHS if not int(settings[name], 2)}
             if set(pins["WEBWE"]) == {"0"}:
                 settings["WRITE_MODE_B"] = "WRITE_FIRST"
+        if any("1" in text for name, text in settings.items() if name.startswith("INITP")):
+            _free_the_ninth_bit(settings, pins, width)
         # An address counts bits, so its lowest ones fall within a word.
         within = width.bit_length() - 1
         clock = next(pins[name] for name, _, _ in _PORTS if isinstance(pins[name][0], int))
@@ -30,3 +34,24 @@ def fill_in(module: Module) -> None:
         # Only the chip's RAM has these pins, and nextpnr would leave them floating.
         for name in _REGISTER_CLOCKS[cell["type"]]:
             pins[name], cell["port_directions"][name] = ["1"], "input"
+
+
+def _free_the_ninth_bit(settings: dict[str, str], pins: dict[str, Any], width: int) -> None:
+    """Moves a ROM's ninth column to its sixteenth, if that is free.
+
+    No file of Vivado's shows the order of the ninth bits' contents.
+    """
+    rows = [f"INIT_{row:02X}" for row in range(64)]
+    parity_rows = [f"INITP_{row:02X}" for row in range(8)]
+    # Each row is written with its highest bit first.
+    data = [bit for name in rows for bit in reversed(settings[name])]
+    parity = [bit for name in parity_rows for bit in reversed(settings[name])]
+    if "DOPADOP" not in pins or width != 18 or {*data[15::16], *parity[1::2]} != {"x"}:
+        return
+    data[15::16] = parity[0::2]
+    for row, name in enumerate(rows):
+        settings[name] = "".join(reversed(data[256 * row : 256 * (row + 1)]))
+    settings |= dict.fromkeys(parity_rows, "x" * 256)
+    for word, ninth in (("DOADO", "DOPADOP"), ("DOBDO", "DOPBDOP")):
+        if word in pins:
+            pins[word][15], pins[ninth][0] = pins[ninth][0], pins[word][15]

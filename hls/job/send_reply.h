@@ -29,9 +29,10 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
                  : now.from == reply_order::SAMPLER    ? sampled.read_nb(next.data)
                  : now.from == reply_order::MULTIPLIER ? products.read_nb(next.data)
                                                        : kem_output.read_nb(next.data));
-    if (!busy || (sends && ends)) {
+    if (!busy) {
         busy = orders.read_nb(order);
     } else if (sends) {
+        busy = !ends;
         order.words--;
     }
     if (!sends) {

@@ -10,11 +10,24 @@
 using owner_id = ap_uint<bits_for(C1 + 1)>;
 using owned_word = ap_uint<64 + bits_for(C1 + 1)>;
 
-// Two flags of opposite sense, so that no one flip accepts an altered ciphertext.
+// The verdict on a ciphertext is kept twice, in flags of opposite sense. One goes by a move's path
+// and the other by its part, so that no one flipped bit accepts an altered ciphertext.
 struct verdict {
     bool matches, differs;
 
-    bool accepts() const { return matches && !differs; }
+    bool rejects(const move_order &move) const {
+        return (move.rejects_implicitly() && !matches) || (move.part == K && differs);
+    }
+
+    void note(const move_order &move, bool same, bool last) {
+#pragma HLS INLINE
+        const bool recalls_ciphertext = move.has(ERASING) && (move.part == C1 || move.part == C2);
+        matches = move.has(FROM_DECODER) || (matches && (same || !move.compares()));
+        differs = differs || (recalls_ciphertext && !same);
+        if (move.rejects_implicitly() && last) {
+            matches = differs = false;
+        }
+    }
 };
 
 inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &request,
@@ -75,17 +88,8 @@ inline void kem_mover(hls::stream<move_order> &orders, hls::stream<word> &reques
         faulty || has_odd_flags(now.path.to_uint()) || (recalls && owner_id(held >> 64) != owner);
 
     // Both k and s are read, and the verdict steers nothing but this one multiplexer.
-    const bool rejects = now.rejects_implicitly() && !ciphertext.accepts();
-    const word data = !recalls || rejects ? arrived : recalled;
-    if (now.compares()) {
-        const bool same = recalled == arrived;
-        ciphertext.matches &= same;
-        ciphertext.differs |= !same;
-    } else if (now.has(FROM_DECODER)) {
-        ciphertext.matches = true;
-    } else if (now.rejects_implicitly() && last) {
-        ciphertext = {};
-    }
+    const word data = !recalls || ciphertext.rejects(now) ? arrived : recalled;
+    ciphertext.note(now, recalled == arrived, last);
 
     if (now.has(TO_SHAKE)) {
         message.write(data);

@@ -48,12 +48,16 @@ module ram_cells #(parameter WIDTH = 16, BITS = 10, ENABLED = 0) (
   end
 endmodule
 
-module rom_cells #(parameter SEED = 1) (input wire clk, input wire [15:0] in, output reg [15:0] out);
-  (* ram_style = "block" *) reg [7:0] words [0:255];
+module rom_cells #(parameter SEED = 1, parameter WIDTH = 8) (
+  input wire clk, input wire [15:0] in, output wire [15:0] out
+);
+  (* ram_style = "block" *) reg [WIDTH-1:0] words [0:255];
+  reg [WIDTH-1:0] first, second;
   integer i;
-  initial for (i = 0; i < 256; i = i + 1) words[i] = (i + SEED) * (i + SEED) * (i + SEED) % 257;
-  always @(posedge clk) out[7:0] <= words[in[7:0]];
-  always @(posedge clk) out[15:8] <= words[in[15:8]];
+  initial for (i = 0; i < 256; i = i + 1) words[i] = (i + SEED) * (i + SEED) * (i + SEED) % 2053;
+  always @(posedge clk) first <= words[in[7:0]];
+  always @(posedge clk) second <= words[in[15:8]];
+  assign out = {{16 - WIDTH{1'b0}}, first} ^ {second, {16 - WIDTH{1'b0}}};
 endmodule
 
 // Each mode that Yosys takes for our memories, in half a block RAM and in a whole one.
@@ -65,8 +69,8 @@ module block_cells (input wire clk, input wire [63:0] in, output reg [15:0] out 
   ram_cells #(36, 10) whole_of_36 (clk, in, d);
   ram_cells #(65, 9, 1) whole_of_72 (clk, in, e);
   rom_cells #(1) first_rom (clk, in[15:0], f);
-  rom_cells #(50) second_rom (clk, in[31:16], g);
-  rom_cells #(99) third_rom (clk, in[47:32], h);
+  rom_cells #(50, 11) second_rom (clk, in[31:16], g);
+  rom_cells #(99, 11) third_rom (clk, in[47:32], h);
   always @(posedge clk) out <= a ^ b ^ c ^ d ^ e ^ f ^ g ^ h;
 endmodule
 

@@ -96,7 +96,10 @@ def test_every_field_has_a_legal_code(combine, part):
 def test_the_only_contents_of_any_ram_are_the_aes_s_box(combine):
     bits = logic_bits(shipped.for_part("xc7z020"))[contents_places("xc7z020", combine)]
     tables = {bytes(row).rstrip(b"\0") for row in np.packbits(bits, axis=1, bitorder="little")}
-    assert {hashlib.sha256(table).hexdigest() for table in tables - {b""}} == {S_BOX_SHA256}
+    (table,) = tables - {b""}
+    assert len(table) <= 2 * 256
+    # Above each byte lie three bits of its double.
+    assert hashlib.sha256(table[::2]).hexdigest() == S_BOX_SHA256
 
 
 def test_a_dsp_without_its_register_code_is_caught(combine):

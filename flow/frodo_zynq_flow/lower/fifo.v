@@ -51,18 +51,18 @@ module fifo #(
       localparam SPAN = $clog2(SLACK == 0 ? WORDS : WORDS + 1);
       localparam PLACES = WORDS > 64 ? 4 : $clog2(WORDS), POINTER = WORDS > 64 ? PLACES : SPAN;
       (* ram_style = "distributed" *) reg [WIDTH-1:0] words [0:(1 << PLACES) - 1];
-      reg [POINTER-1:0] first, next;
+      reg [POINTER-1:0] first, last, next;
       wire [POINTER-1:0] in_ring = next - first;
       wire enters;
       wire [WIDTH-1:0] entering;
       always @(posedge clk) begin
         if (enters) words[next[PLACES-1:0]] <= entering;
-        if (enters) next <= next + 1'b1;
+        if (enters) {last, next} <= {next, next + 1'b1};
         if (pop) first <= first + 1'b1;
         if (reset) {first, next} <= 0;
       end
       assign head = words[first[PLACES-1:0]];
-      assign next_valid = enters || (valid && !(pop && in_ring == 1));
+      assign next_valid = enters || (valid && !(pop && first == last));
 
       if (WORDS <= 64) begin : shallow
         assign {enters, entering} = {push, data};
