@@ -129,9 +129,14 @@ join_bytes:
     return joined;
 }
 
-inline aes_block aes_encrypt(const aes_block keys[AES_ROUNDS + 1], word plain) {
+// Only the first four bytes of the block are not zero.
+inline aes_block aes_encrypt(const aes_block keys[AES_ROUNDS + 1], entry row, entry column) {
 #pragma HLS INLINE
-    aes_block block = aes_bytes(aes_word(keys[0], 0) ^ plain, aes_word(keys[0], 1));
+    aes_block block = keys[0];
+    block.bytes[0] ^= static_cast<uint8_t>(row);
+    block.bytes[1] ^= static_cast<uint8_t>(row >> 8);
+    block.bytes[2] ^= static_cast<uint8_t>(column);
+    block.bytes[3] ^= static_cast<uint8_t>(column >> 8);
 aes_rounds:
     for (int round = 1; round <= AES_ROUNDS; round++) {
         block = aes_round(block, keys[round], round != AES_ROUNDS);

@@ -74,7 +74,7 @@ aes_ciphers:
         const auto row =
             static_cast<entry>(first_row.to_int() + turn.to_int() + cipher * AES_TURNS);
         const auto column = static_cast<entry>(block.to_int() * 2 * WORD_ENTRIES);
-        blocks[cipher] = aes_encrypt(keys, as_entry(row, 0) | as_entry(column, 1));
+        blocks[cipher] = aes_encrypt(keys, row, column);
     }
     deliver_blocks(blocks, encrypting, turn, rows);
 

@@ -121,7 +121,7 @@ inline extent measure(const command &c, const job_state &job) {
         e.output_words = e.input_words = FZ_IDENTITY_WORDS;
     } else if (c.hashes) {
         e.output_words = c.count;
-        e.input_words = static_cast<uint16_t>(c.chained.to_uint() + (c.size + 7U) / 8);
+        e.input_words = static_cast<uint16_t>((c.size + (c.chained.to_uint() * 8 | 7)) / 8);
     } else if (c.samples) {
         e.output_words = e.input_words = c.count;
     } else if (c.loads) {
