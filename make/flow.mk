@@ -11,4 +11,6 @@ vivado-witnesses: $(VENV) ## Hold our timer and the shipped bits to Vivado's bit
 
 save-bitstreams: $(VENV) ## Build the shipped bitstreams again, after any change to their Verilog
 	$(BIN)/frodo-zynq bitstream --force --board zybo-z7-10 --output overlay/bitstreams/xc7z010
+	$(BIN)/frodo-zynq bitstream --force --board zybo-z7-10 --fabric z7010-kem \
+	    --output overlay/bitstreams/xc7z010-kem
 	$(BIN)/frodo-zynq bitstream --force --board pynq-z2 --output overlay/bitstreams/xc7z020

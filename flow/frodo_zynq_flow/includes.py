@@ -40,6 +40,9 @@ def tcl() -> str:
     interrupts = {"mm2s": design.mm2s_line, "s2mm": design.s2mm_line}
     # build.tcl fills in the four names.
     record = Build("@board@", "@part@", "@fabric@", 0, design).as_json(clock_mhz="@clock_mhz@")
+    known = {board.name: asdict(board) for board in boards.load()}
+    for board in known.values():
+        del board["second_fabric"]
     return f"""{_NOTICE}
 
 set INI_CHECKSUM {checksum()}
@@ -48,7 +51,7 @@ set IO_PLL_MHZ {clocks.IO_PLL_MHZ}
 set MIN_DIVISOR {clocks.DIVISORS[0]}
 set MAX_DIVISOR {clocks.DIVISORS[-1]}
 
-set BOARDS {_tcl_dictionaries({board.name: asdict(board) for board in boards.load()})}
+set BOARDS {_tcl_dictionaries(known)}
 
 set DESIGN {_tcl_dictionaries({"dma": dma, "interrupts": interrupts})}
 
@@ -58,7 +61,7 @@ set RECORD {{{record}}}
 
 def cmake() -> str:
     design = _design()
-    fabrics = dict.fromkeys(board.fabric for board in boards.load())
+    fabrics = dict.fromkeys(name for board in boards.load() for name in board.fabrics)
     values = {
         "INI_CHECKSUM": checksum(),
         "DMA_BASE": f"{design.dma_base:#x}",

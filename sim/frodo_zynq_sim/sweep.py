@@ -23,7 +23,7 @@ OTHER_POINTS = (
     "tiny,multipliers=8",
     "tiny,multipliers=16",
     "tiny,multipliers=32",
-    "z7020,lanes=4",
+    "z7020,lanes=4,generator=shake",
     "z7020,lanes=4,generator=trivium",
 )
 

@@ -15,6 +15,7 @@ from frodo_zynq_sim import answers
 from frodo_zynq_sim.pynq_board import SimulatedBoard
 
 SMALL, LARGE = (shipped.for_part(part) for part in ("xc7z010", "xc7z020"))
+SMALL_KEM = shipped.for_part("xc7z010", "z7010-kem")
 ALGORITHM = "FrodoKEM-640-SHAKE"
 
 
@@ -41,14 +42,17 @@ def routed_already(monkeypatch, small):
 
 
 def test_they_are_current_and_each_boards_default(cli):
-    listed = {entry["part"]: entry for entry in cli("bitstream --list --json").json}
+    listed = {
+        (entry["part"], entry["fabric"]): entry for entry in cli("bitstream --list --json").json
+    }
     for board in boards.load():
-        entry = listed[board.part]
-        assert entry["current"], "the Verilog has changed: run `make save-bitstreams`"
-        for name in ("fabric", "clock_mhz", "seed"):
-            assert entry[name] == getattr(board, name)
-        assert entry["routed_mhz"] >= 1.05 * entry["clock_mhz"]
-        assert entry["hold_slack_ns"] >= 0.03
+        assert record(shipped.for_part(board.part))["fabric"] == board.fabric
+        for fabric in board.fabrics:
+            entry = listed[board.part, fabric]
+            assert entry["current"], "the Verilog has changed: run `make save-bitstreams`"
+            assert (entry["clock_mhz"], entry["seed"]) == (board.clock_mhz, board.seed)
+            assert entry["routed_mhz"] >= 1.05 * entry["clock_mhz"]
+            assert entry["hold_slack_ns"] >= 0.03
 
 
 def test_the_large_one_gave_the_answers_with_shake_and_with_aes():
@@ -56,7 +60,7 @@ def test_the_large_one_gave_the_answers_with_shake_and_with_aes():
     assert record(LARGE)["cycles"].keys() == record(LARGE)["back_to_back_cycles"].keys() == run
 
 
-@pytest.mark.parametrize("bitfile", [SMALL, LARGE], ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("bitfile", [SMALL, SMALL_KEM, LARGE], ids=lambda path: path.parent.name)
 def test_the_files_beside_one_agree_with_it(bitfile):
     build = build_record.read(bitfile)
     assert bitfile.with_suffix(".bin").read_bytes() == bit_file.for_linux(bitfile)
@@ -99,6 +103,9 @@ def test_pynq_finds_each_and_loads_the_small_one(monkeypatch, small):
     monkeypatch.setattr(readback, "read", lambda _: small)
     monkeypatch.setattr(SimulatedBoard, "bitfile_for", lambda *_: None)
     assert FrodoOverlay(device=SimulatedBoard(), download=False).bitfile_name == str(LARGE)
+    zybo = SimulatedBoard(model="zybo-z7-10")
+    whole = FrodoOverlay(device=zybo, fabric="z7010-kem", download=False)
+    assert whole.bitfile_name == str(SMALL_KEM) != str(SMALL)
     with FrodoOverlay(device=SimulatedBoard(model="zybo-z7-10"), timeout=600) as overlay:
         assert overlay.bitfile_name == str(SMALL)
         assert (overlay.info.fabric, overlay.clock_mhz) == ("z7010", record(SMALL)["clock_mhz"])

@@ -22,7 +22,7 @@ from tests.linux.board_tools import XRT_INCLUDE, frodozynq, installed
 SMALL = ("--alg", "FrodoKEM-640-SHAKE")
 PUBLIC_HEADERS = ROOT / "host" / "include"
 EMBEDDED_METADATA, MEM_TOPOLOGY, IP_LAYOUT = 2, 6, 8
-SLOWEST_MHZ = min(board.clock_mhz for board in boards.load())
+SLOWEST_MHZ = boards.slowest_clock_mhz()
 IO_PLL, FCLK0, GATE, RESET, SHIFTERS = (at // 4 for at in (0x108, 0x170, 0x178, 0x240, 0x900))
 
 

@@ -1,4 +1,4 @@
-// The fastest kernel for the SHAKE sets that fits an XC7Z010.
+// The fastest kernel for the SHAKE sets that fits an XC7Z010 beside AMD's DMA.
 #define FZ_FABRIC_NAME "z7010"
 #define FZ_PART "xc7z010clg400-1"
 #define FZ_LANES 2

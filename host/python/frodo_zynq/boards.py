@@ -19,6 +19,12 @@ class Board:
     fabric: str
     clock_mhz: float
     seed: int
+    second_fabric: str
+
+    @property
+    def fabrics(self) -> list[str]:
+        """Those that are shipped for it, the default first."""
+        return [self.fabric, self.second_fabric] if self.second_fabric else [self.fabric]
 
 
 def load() -> list[Board]:
@@ -33,6 +39,7 @@ def load() -> list[Board]:
             fabric=source.get(name, "fabric", str),
             clock_mhz=clocks.exact(source.get(name, "clock_mhz", float)),
             seed=source.get(name, "seed", int),
+            second_fabric=source.sections[name].get("second_fabric", ""),
         )
         for name in source.sections
     ]
@@ -48,7 +55,7 @@ def find(name: str) -> Board:
 def clock_mhz(fabric: str | None) -> float:
     """The clock that times assume: the first board's with this fabric, or else design.ini's."""
     for board in load():
-        if board.fabric == fabric:
+        if fabric in board.fabrics:
             return board.clock_mhz
     return clocks.exact(ini.read(block_design.SOURCE).get("clock", "assumed_mhz", float))
 

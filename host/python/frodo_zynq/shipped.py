@@ -1,7 +1,8 @@
-"""The bitstreams that come with the package: one for each part, which suits every board with it."""
+"""The bitstreams that come with the package. Each suits every board with its part."""
 
 from pathlib import Path
 
+from frodo_zynq import build_record
 from frodo_zynq.errors import InputError
 from frodo_zynq.paths import ROOT
 
@@ -17,11 +18,15 @@ def bitfiles() -> list[Path]:
     return sorted(FOLDER.glob(f"*/{BITFILE}"))
 
 
-def for_part(part: str) -> Path:
-    """For a device such as xc7z020, or a whole part's name."""
-    for bitfile in bitfiles():
-        if part.startswith(bitfile.parent.name):
-            return bitfile
+def for_part(part: str, fabric: object = None) -> Path:
+    """The one with that fabric, or else the default, which is in the folder named for the device.
+
+    `part` is a device such as xc7z020, or a whole part's name.
+    """
+    for default in bitfiles():
+        if part.startswith(default.parent.name):
+            others = FOLDER.glob(f"{default.parent.name}-*/{BITFILE}")
+            return next((f for f in others if build_record.read(f).fabric == fabric), default)
     raise InputError(f"no bitstream is shipped for the {part}: build one with build.tcl")
 
 

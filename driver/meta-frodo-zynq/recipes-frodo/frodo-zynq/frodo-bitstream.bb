@@ -5,7 +5,7 @@ LIC_FILES_CHKSUM = "file://LICENSE;md5=3b83ef96387f14655fc854ddc3c6bd57"
 FRODO_ZYNQ_FILES = "LICENSE overlay/bitstreams"
 require frodo-zynq.inc
 
-# Or xc7z010.
+# Or xc7z010, or xc7z010-kem.
 FRODO_ZYNQ_PART ?= "xc7z020"
 
 DEPENDS = "dtc-native"

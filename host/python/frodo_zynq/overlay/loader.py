@@ -41,7 +41,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
     Loading checks the metadata, the clock, GP0, the kernel's identity and a known answer.
 
     `bitfile_name` defaults to $FRODO_ZYNQ_BITFILE, or else to frodo.bit wherever PYNQ finds it,
-    or else to the one that is shipped for the board's part.
+    or else to the one that is shipped for the board's part, with `fabric` if there is one.
     `fabric` is what the simulated board holds, and what a real one must report.
     `timeout` is the deadline of a job, in seconds. `cacheable` asks for cached DMA buffers,
     which are faster to read but cost a flush for every job. The rest goes to pynq.Overlay.
@@ -66,7 +66,7 @@ class FrodoOverlay(pynq.Overlay):  # type: ignore[misc]
         if bitfile_name is None and self.simulated:
             bitfile_name = device.bitfile_for(fabric)
         self._root: Path = getattr(device, "system_root", Path("/"))
-        bitfile = _find_bitfile(bitfile_name, device, self._root)
+        bitfile = _find_bitfile(bitfile_name, fabric, device, self._root)
         self._hardware = metadata.check(bitfile, self.simulated)
         crystal_mhz = metadata.crystal_mhz(self._root) or self._hardware.crystal_mhz
         self._slcr = Slcr(device, crystal_mhz, self._hardware.clock_mhz)
@@ -196,11 +196,13 @@ def find_device() -> Any:
         ) from None
 
 
-def _find_bitfile(name: str | os.PathLike[str] | None, device: Any, root: Path) -> Path:
+def _find_bitfile(
+    name: str | os.PathLike[str] | None, fabric: FabricLike | None, device: Any, root: Path
+) -> Path:
     name = name or os.environ.get(BITFILE_VARIABLE)
     try:
         return Path(pynq.Bitstream(os.fspath(name or shipped.BITFILE), device=device).bitfile_name)
     except OSError:
         if name:
             raise InputError(f"cannot find {name}: copy it here, along with its .hwh") from None
-    return shipped.for_part(shipped.this_part(root))
+    return shipped.for_part(shipped.this_part(root), fabric)
