@@ -15,6 +15,9 @@ __all__ = ["TOP", "WATCHER", "Refusal", "kernel_verilog", "lower", "parse", "sav
 TOP = "frodo_kernel"
 # Lies beside each Verilog file that this package caches.
 WATCHER = "watcher.sv"
+# In these, one flag in the pipeline chooses between a secret and zero, or skips a comparison. C++
+# cannot name such a flag.
+_GUARDED = ("pad", "kem_mover", "kem_adder", "send_reply")
 _AXIS_HEADER = ROOT / "flow" / "include"
 
 
@@ -44,6 +47,8 @@ def kernel_verilog(fabric: fabrics.FabricLike | None = None) -> Path:
 
     def make(folder: Path) -> None:
         design = translate(HLS / f"{TOP}.cpp", TOP, [HLS, resolved.include])
+        for process in design.processes:
+            process.guarded = process.name in _GUARDED
         _write(top_module.verilog(design), folder)
 
     notice = f"Lowering the {resolved.name} kernel to Verilog"

@@ -102,6 +102,8 @@ class Process:
     name: str
     position: str
     stages: int = 1
+    # Whether it stops for good if a flag flips on its way through the stages.
+    guarded: bool = False
     registers: list[Register] = field(default_factory=list)
     rams: list[Ram] = field(default_factory=list)
     roms: list[Rom] = field(default_factory=list)

@@ -53,16 +53,20 @@ module fifo #(
       (* ram_style = "distributed" *) reg [WIDTH-1:0] words [0:(1 << PLACES) - 1];
       reg [POINTER-1:0] first, last, next;
       wire [POINTER-1:0] in_ring = next - first;
+      // After a flipped bit the reader could run ahead on stale words, and fall back into step. So a
+      // ring that was valid while empty stays valid, and its reader never comes to rest.
+      reg overrun;
       wire enters;
       wire [WIDTH-1:0] entering;
       always @(posedge clk) begin
         if (enters) words[next[PLACES-1:0]] <= entering;
         if (enters) {last, next} <= {next, next + 1'b1};
         if (pop) first <= first + 1'b1;
-        if (reset) {first, next} <= 0;
+        if (valid && first == next && (SLACK != 0 || room)) overrun <= 1;
+        if (reset) {first, next, overrun} <= 0;
       end
       assign head = words[first[PLACES-1:0]];
-      assign next_valid = enters || (valid && !(pop && first == last));
+      assign next_valid = enters || overrun || (valid && !(pop && first == last));
 
       if (WORDS <= 64) begin : shallow
         assign {enters, entering} = {push, data};

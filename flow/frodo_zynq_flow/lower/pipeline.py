@@ -85,6 +85,17 @@ def verilog(name: str, graph: Graph, stations: Sequence[Station], stages: int) -
     return "".join(table.verilog() for table in proc.tables) + logic
 
 
+def with_twins(logic: str) -> str:
+    """Keeps each flag of the stages inverted too. The new port `flipped` says that a pair agree."""
+    flags = re.findall(r"^  reg (p\d+_\w+);$", logic, re.MULTILINE)
+    for flag in flags:
+        logic = logic.replace(f"  reg {flag};", f"  reg {flag}, {flag}_twin;")
+        logic = re.sub(rf"^( +{flag}) <= (.+);$", r"\g<0>\n\1_twin <= ~(\2);", logic, flags=re.M)
+    agree = " | ".join(f"{flag} == {flag}_twin" for flag in flags)
+    logic = logic.replace("  input wire clk,", "  output wire flipped,\n  input wire clk,")
+    return f"{logic.rpartition('endmodule')[0]}  assign flipped = {agree};\nendmodule\n"
+
+
 @dataclass(frozen=True)
 class _Table:
     """To XLS a foreign function, so that no tool sees its contents more than once."""

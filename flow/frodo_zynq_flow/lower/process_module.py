@@ -97,11 +97,19 @@ class ProcessModule:
     def _start(self) -> None:
         """The process and its FIFOs are reset a cycle late, from a register that is near them."""
         self._waits.append("runs")
+        stops = ["!ap_rst_n", *self._overfull]
+        if self._process.guarded:
+            stops.append("halted")
+            self._body += [
+                "wire flipped;",
+                "reg halted = 1'b0;",
+                "always @(posedge ap_clk) halted <= !reset & (halted | flipped);",
+            ]
         self._body += [
             "reg runs = 1'b0;",
             "initial reset = 1'b1;",
             "always @(posedge ap_clk) reset <= !ap_rst_n;",
-            f"always @(posedge ap_clk) runs <= !({' | '.join(['!ap_rst_n', *self._overfull])});",
+            f"always @(posedge ap_clk) runs <= !({' | '.join(stops)});",
         ]
 
     def _verilog(self) -> str:
@@ -113,6 +121,9 @@ class ProcessModule:
         except Unsupported as error:
             raise Refusal(f"{process.position}: cannot translate {error}") from None
         wires, connections = [], [".clk(ap_clk)", ".rst_n(!reset)"]
+        if process.guarded:
+            logic = pipeline.with_twins(logic)
+            connections.append(".flipped(flipped)")
         for station in self._stations:
             name = station.name
             go = " & ".join(self._waits) if station is self._first else "1'b1"
