@@ -15,7 +15,9 @@ DEADLINE_S = 4 * 3600
 _FOLDER = Path(__file__).parent
 _PACKAGES = (PACKAGE, Path(tools.__file__).parent, _FOLDER.parent)
 # nextpnr's router is left only the way into the BUFG, and checks the rest. Its timing is unused.
-_OPTIONS = ("--router", "router1", "--freq", "100", "--timing-allow-fail")
+_OPTIONS = ["--router", "router1", "--freq", "100", "--timing-allow-fail", "--no-tmdriv"]
+# Its placer has nothing to move, but with control sets it fails on a tile full of flip-flops.
+_OPTIONS += ["--placer-heap-no-ctrl-set"]
 
 
 def route(netlist: Path, part: str, seed: int = 1) -> str:

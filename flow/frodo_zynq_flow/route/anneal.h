@@ -6,7 +6,9 @@
 
 constexpr int TEMPERATURES = 200, SWEEPS_PER_TEMPERATURE = 6;
 constexpr float HOTTEST = 3, COLDEST = 0.3F;
-constexpr int REACH = 2; // of a move, in columns
+// Moves are short, or a path could grow too long before it is timed again.
+constexpr int REACH = 2;                           // in columns
+constexpr float AIMED_REACH = 6, BLOCK_REACH = 16; // in steps
 // Of a hundred moves: those that aim at a neighbour, and those that take all of a slice along.
 constexpr int AIMED_MOVES = 30, SLICE_MOVES = 10;
 // A net that stays at its switch box takes no wire at all.
@@ -104,11 +106,16 @@ class annealer {
 
     int target_for(int id) {
         const unit &u = d.units[id];
-        if (!u.is_in_slice())
-            return d.sites_of[u.kind][random.below(int(d.sites_of[u.kind].size()))];
+        point from = plan.places[id];
+        if (!u.is_in_slice()) {
+            const int at = d.sites_of[u.kind][random.below(int(d.sites_of[u.kind].size()))];
+            return steps(from, d.sites[at].at) <= BLOCK_REACH ? at : NONE;
+        }
         const bool aims = !links[id].empty() && random.below(100) < AIMED_MOVES;
-        const point from =
-            plan.places[aims ? links[id][random.below(int(links[id].size()))].other : id];
+        if (aims) {
+            const point aim = plan.places[links[id][random.below(int(links[id].size()))].other];
+            from += (aim - from) * (AIMED_REACH / std::max(steps(from, aim), AIMED_REACH));
+        }
         const int across = aims ? 1 : REACH, down = aims ? 1 : REACH + 1;
         const tile &t = d.tile_at(design::column_of(from) + random.below(2 * across + 1) - across,
                                   design::row_of(from) + random.below(2 * down + 1) - down);

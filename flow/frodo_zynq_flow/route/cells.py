@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+from frodo_zynq_flow.clock_tree import WITHIN_REGION, Clock
 from frodo_zynq_flow.netlist import PAIR
 
 LUT, FLIP_FLOP, CARRY = "SLICE_LUTX", "SLICE_FFX", "CARRY4"
@@ -25,19 +26,20 @@ NONE = -1
 _OUTPUT_NS = {
     LUT: 0.13,
     CARRY: 0.33,
-    FLIP_FLOP: 0.47,
+    FLIP_FLOP: 0.46,
     RAM18: 2.45,
     RAM36: 2.45,
     DSP48: 0.43,
     PIN: 1.5,
 }
 _CARRY_OUT_NS, _LUT_RAM_NS = 0.12, 1.19
+_RAM_INPUT_NS = {"DI.*": 0.25, "EN.*": 0.45, ".*": 0.56}
 _INPUT_NS = {
-    LUT: {r"A\d": 0, "WE": 0.65, ".*": 0.4},
+    LUT: {r"A\d": 0, "WE": 0.65, "WA.": 0.22, ".*": 0.4},
     CARRY: {"CIN": 0, "(S|DI)[23]": 0.22, ".*": 0.36},
-    FLIP_FLOP: {"D": -0.1, "CE": 0.1, ".*": 0.35},
-    RAM18: {".*": 0.55},
-    RAM36: {".*": 0.55},
+    FLIP_FLOP: {"D": -0.16, "CE": 0.08, ".*": 0.3},
+    RAM18: _RAM_INPUT_NS,
+    RAM36: _RAM_INPUT_NS,
     DSP48: {r"C\d+": 1.7, ".*": 0.5},
     PIN: {".*": 0.9},
 }
@@ -107,13 +109,18 @@ def connections(cells: list[Cell]) -> Iterator[Connection]:
                 yield Connection(driver, output, user, port)
 
 
-def paths(skews: Mapping[Cell, float], links: list[Connection]) -> Iterator[tuple[float, ...]]:
-    """The rows that paths.h reads. `skews` has every cell, with how late its clock is."""
-    numbers = {cell: number for number, cell in enumerate(skews)}
+def paths(clocks: Mapping[Cell, Clock], links: list[Connection]) -> Iterator[tuple[float, ...]]:
+    """The rows that paths.h reads. `clocks` has every cell."""
+    numbers = {cell: number for number, cell in enumerate(clocks)}
+    first = min(clock.arrival.late for clock in clocks.values())
+    skews = {cell: clock.arrival.late - first for cell, clock in clocks.items()}
     yield len(skews), *(cell.earliest_ns + ns for cell, ns in skews.items()), len(links)
     for c in links:
         ends = not c.user.passes(c.port)
-        yield numbers[c.driver], numbers[c.user], int(ends), c.cells_ns - ends * skews[c.user]
+        ns = c.cells_ns - (skews[c.user] if ends else 0)
+        if clocks[c.driver].region != clocks[c.user].region:
+            ns += WITHIN_REGION.slow
+        yield numbers[c.driver], numbers[c.user], int(ends), round(ns, 3)
 
 
 def solve(command: list[str], rows: Iterable[tuple[object, ...]]) -> list[str]:

@@ -41,9 +41,7 @@ class Wiring:
     def problem(self) -> Iterator[tuple[object, ...]]:
         numbers = {net: number for number, net in enumerate(self.nets)}
         clocks = {cell: self.arrival(cell) for cell in self.cells}
-        first = min(each.arrival.late for each in clocks.values())
-        skews = {cell: each.arrival.late - first for cell, each in clocks.items()}
-        yield from packed.paths(skews, self.connections)
+        yield from packed.paths(clocks, self.connections)
         yield from hold.rows(clocks, self.connections)
         for c in self.connections:
             source = self.ctx.getBelPinWire(self.bels[c.driver], c.output)

@@ -103,7 +103,8 @@ def problem(sites: list[Site], packing: Packing) -> Iterator[tuple[float, ...]]:
         above = units[unit.above] if unit.above else NONE
         yield unit.kind, unit.lut_sites, unit.bypasses, flip_flops, control_set, above
     connections = list(packed.connections(list(packing.unit_of)))
-    yield from packed.paths(dict.fromkeys(packing.unit_of, 0), connections)
+    # The placer adds the clock's delays, as it moves the cells.
+    yield from packed.paths(dict.fromkeys(packing.unit_of, sites[0].clock), connections)
     bels = {cell: bel for unit in units for cell, bel in seat([unit]).items()}
     nets: dict[str, int] = {}
     for c in connections:
