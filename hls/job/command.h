@@ -70,6 +70,14 @@ inline command without_ignored_fields(command c) {
     return c;
 }
 
+// A flipped bit in one of these fields would give a job that is sound, but hashes no seed or leaves
+// rows of A out. So their parities are noted as they arrive, and compared when they are used.
+inline ap_uint<2> parities_of(const command &c) {
+#pragma HLS INLINE
+    const bool chained = c.hashes && c.chained.xor_reduce();
+    return (chained ? 1 : 0) | (ap_uint<16>(c.count).xor_reduce() ? 2 : 0);
+}
+
 // The sizes that follow from a command. They mean nothing unless it is in range.
 struct extent {
     ap_uint<17> output_words;

@@ -100,6 +100,7 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
     static bool memories_are_clean = false;
     static uint16_t tag;
     static command decoded;
+    static ap_uint<2> parities;
     static extent measured;
     static status_code verdict;
     static feed_position feed;
@@ -141,6 +142,7 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
         break;
     case phase::COMMAND:
         decoded = fields_of(beat.data);
+        parities = parities_of(decoded);
         break;
     case phase::DECODE:
         decoded = without_ignored_fields(c);
@@ -156,6 +158,7 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
         feed.start(c, e);
         break;
     case phase::ORDER:
+        faulty = faulty || parities != parities_of(c);
         if (!heard.has_failed) {
             start_command(c, e, hash_orders, matrix_orders, multiplier_orders, reply_orders,
                           kem_orders);
