@@ -52,6 +52,7 @@ struct request_word {
     word data;
     bool whole; // TKEEP is all ones
     bool last;
+    bool is_header, suits_secret, suits_packed_secret;
 };
 
 // What the sampler does with a word.

@@ -11,30 +11,33 @@ static void deal_rows(hls::stream<matrix_order> &orders, hls::stream<word> &seed
 #pragma HLS INLINE off
 #pragma HLS PIPELINE II = 1 style = flp
     static bool busy = false;
+    static bool has_seed = false;
 #pragma HLS reset variable = busy
+#pragma HLS reset variable = has_seed
     static matrix_order order;
-    static ap_uint<bits_for(FZ_SEED_WORDS)> seed_words;
+    static bool has_half_seed;
     static ap_uint<bits_for(LANES - 1)> lane;
     static bool last_pass, has_room;
     static row_request request;
 #pragma HLS ARRAY_PARTITION variable = request.seed complete
 
-    if (!busy) {
+    if (!has_seed && !busy) {
         busy = orders.read_nb(order) || kem_orders.read_nb(order);
-        seed_words = 0;
+        has_half_seed = false;
         lane = 0;
         has_room = false;
         request.row = 0;
         return;
     }
-    if (seed_words != FZ_SEED_WORDS) {
+    if (!has_seed) {
         word next = 0;
         if (seed.read_nb(next) || kem_seed.read_nb(next)) {
             request.seed[0] = request.seed[1];
             request.seed[1] = next;
             request.words = order.words;
             last_pass = order.rows <= LANES;
-            seed_words++;
+            has_seed = has_half_seed;
+            has_half_seed = true;
         }
         return;
     }
@@ -61,7 +64,7 @@ ask_lanes:
     }
     request.row++;
     if (lane == LANES - 1) {
-        busy = !last_pass;
+        busy = has_seed = !last_pass;
         last_pass = order.rows <= 2 * LANES;
         order.rows -= LANES;
         lane = 0;

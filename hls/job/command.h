@@ -13,6 +13,7 @@ struct command {
     source_id source;
     ap_uint<4> chained;
     uint16_t size, count;
+    ap_uint<14> message_words; // of a SHAKE, chained ones included
 
     bool whole_kem() const { return WHOLE_KEM && (keygen || encaps || decaps); }
     bool uses_multiplier() const { return multiplies || loads || keeps; }
@@ -58,8 +59,10 @@ inline command fields_of(word w) {
     return c;
 }
 
-inline command without_ignored_fields(command c) {
+// Sets the fields that its operation ignores to nothing.
+inline command decode(command c) {
 #pragma HLS INLINE
+    c.message_words = (c.size + (c.chained.to_uint() * 8 | 7)) / 8;
     c.packed = c.loads && c.packed;
     c.sampled = c.samples || (c.hashes && c.sampled);
     c.keeps = c.sampled && c.keeps;
@@ -129,7 +132,7 @@ inline extent measure(const command &c, const job_state &job) {
         e.output_words = e.input_words = FZ_IDENTITY_WORDS;
     } else if (c.hashes) {
         e.output_words = c.count;
-        e.input_words = static_cast<uint16_t>((c.size + (c.chained.to_uint() * 8 | 7)) / 8);
+        e.input_words = static_cast<uint16_t>(c.message_words.to_uint());
     } else if (c.samples) {
         e.output_words = e.input_words = c.count;
     } else if (c.loads) {
@@ -154,35 +157,13 @@ inline fz_wire_status check(const command &c, const extent &e, const job_state &
     if (!(c.identifies || c.hashes || c.samples || c.loads || c.multiplies || c.whole_kem())) {
         return FZ_WIRE_UNKNOWN_OP;
     }
-    if (!e.in_range || e.output_words > e.room) {
+    if (!e.in_range) {
         return FZ_WIRE_OUT_OF_RANGE;
     }
     if ((SOURCES >> c.source.to_uint() & 1) == 0) {
         return FZ_WIRE_UNSUPPORTED;
     }
     return is_in_sequence(c, e, job) ? FZ_WIRE_OK : FZ_WIRE_BAD_SEQUENCE;
-}
-
-inline bool is_small(uint8_t byte) {
-#pragma HLS INLINE
-    // A table in a word takes fewer LUTs than two comparisons.
-    constexpr uint32_t SMALL = ((2U << FZ_SECRET_LIMIT) - 1) | ~0U << (32 - FZ_SECRET_LIMIT);
-    return (byte >> 4 == 0 || byte >> 4 == 0xF) && (SMALL >> byte % 32 & 1) != 0;
-}
-
-// A bit for each of a word's entries.
-inline unsigned entries_out_of_range(word entries, bool packed) {
-#pragma HLS INLINE
-    unsigned bad = 0;
-check_entries:
-    for (int i = 0; i < WORD_ENTRIES; i++) {
-        const auto low = static_cast<uint8_t>(entry_of(entries, i));
-        const auto high = static_cast<uint8_t>(entry_of(entries, i) >> 8);
-        const bool low_fits = is_small(low);
-        const bool high_fits = packed ? is_small(high) : high == (low >> 7 != 0 ? 0xFF : 0);
-        bad |= (low_fits && high_fits ? 0U : 1U) << i;
-    }
-    return bad;
 }
 
 constexpr word name_word(unsigned index) {

@@ -145,11 +145,14 @@ static void control(hls::stream<request_word> &request, hls::stream<hash_order> 
         parities = parities_of(decoded);
         break;
     case phase::DECODE:
-        decoded = without_ignored_fields(c);
+        decoded = decode(c);
         break;
     case phase::MEASURE:
         measured = measure(c, before.built);
         memories_are_clean = false;
+        break;
+    case phase::COMPARE:
+        measured.in_range = e.in_range && e.output_words <= e.room;
         break;
     case phase::CHECK:
         verdict = check(c, e, before.built);

@@ -10,6 +10,7 @@ enum class phase : uint8_t {
     COMMAND,
     DECODE,
     MEASURE,
+    COMPARE,
     CHECK,
     JUDGE,
     ORDER,
@@ -49,7 +50,9 @@ inline phase next_phase(phase now, const events &heard, const command &c) {
     case phase::DECODE:
         return phase::MEASURE;
     case phase::MEASURE:
-        return c.ends ? phase::DISCARD : phase::CHECK;
+        return c.ends ? phase::DISCARD : phase::COMPARE;
+    case phase::COMPARE:
+        return phase::CHECK;
     case phase::CHECK:
         return phase::JUDGE;
     case phase::JUDGE:

@@ -8,8 +8,7 @@ struct job_progress {
     bool started;
     bool request_ended;
     status_code status;
-    ap_uint<WORD_ENTRIES> bad_entries; // of the last word, if that was a secret's
-    row_length dirty_words;            // how much of the multiplier's memory has been used
+    row_length dirty_words; // how much of the multiplier's memory has been used
     job_state built;
 
     bool failed() const { return status != FZ_WIRE_OK; }
@@ -26,7 +25,6 @@ struct job_progress {
 #pragma HLS INLINE
         started = request_ended = false;
         status = FZ_WIRE_OK;
-        bad_entries = 0;
         dirty_words = 0;
         built = {0, 0, 0};
     }
@@ -49,27 +47,17 @@ struct job_progress {
     }
 };
 
-inline bool is_header(word w) {
-#pragma HLS INLINE
-    return fz_get(w, FZ_HEADER_MAGIC) == FZ_WIRE_MAGIC &&
-           fz_get(w, FZ_HEADER_VERSION) == FZ_WIRE_VERSION;
-}
-
 inline void note_errors(phase now, bool has_beat, const request_word &beat, const command &c,
                         status_code verdict, job_progress &job) {
 #pragma HLS INLINE
     const bool ended = job.request_ended;
-    // A cycle late, because the comparisons take most of one.
-    if (job.bad_entries != 0) {
-        job.fail(FZ_WIRE_OUT_OF_RANGE);
-    }
-    const bool has_secret = has_beat && now == phase::FEED && c.loads;
-    job.bad_entries = has_secret ? entries_out_of_range(beat.data, c.packed) : 0;
-
+    const bool suits_secret = c.packed ? beat.suits_packed_secret : beat.suits_secret;
     if ((has_beat && !beat.whole) || (now == phase::COMMAND && ended)) {
         job.fail(FZ_WIRE_TRUNCATED);
-    } else if (now == phase::HEADER && has_beat && !is_header(beat.data)) {
+    } else if (now == phase::HEADER && has_beat && !beat.is_header) {
         job.fail(FZ_WIRE_BAD_HEADER);
+    } else if (now == phase::FEED && has_beat && c.loads && !suits_secret) {
+        job.fail(FZ_WIRE_OUT_OF_RANGE);
     } else if (now == phase::MEASURE && c.ends != ended) {
         job.fail(c.ends ? FZ_WIRE_OVERLONG : FZ_WIRE_TRUNCATED);
     } else if (now == phase::JUDGE) {

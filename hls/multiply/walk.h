@@ -54,6 +54,15 @@ struct walk_plan {
                     : loads || emits                 ? 0
                                                      : WORD_STEPS - 1;
     }
+
+    // Whether so many passes take all the rows. Each comparison is with a constant, for speed.
+    bool finishes(row_count rows, int passes) const {
+#pragma HLS INLINE
+        return from_lanes       ? rows <= passes * LANES
+               : pass_rows == 1 ? rows <= passes
+               : pass_rows == 2 ? rows <= passes * 2
+                                : true;
+    }
 };
 
 struct walk {
@@ -72,7 +81,7 @@ struct walk {
         plan.start(order);
         row = {0, 0};
         step = 0;
-        last_pass = order.matrix.rows <= plan.pass_rows;
+        last_pass = plan.finishes(order.matrix.rows, 1);
         start_pass();
     }
 
@@ -120,7 +129,7 @@ struct walk {
         sums_left =
             (at.gives_sums ? at.sums_left.to_int() : at.active_lanes().to_int() * NARROW_WORDS) - 1;
         if (at.ends_pass()) {
-            last_pass = order.matrix.rows <= 2 * plan.pass_rows;
+            last_pass = plan.finishes(order.matrix.rows, 2);
             order.matrix.rows -= plan.pass_rows;
             row.advance(plan.from_lanes ? LANES : 1);
             start_pass();
