@@ -1,6 +1,6 @@
 # Made from overlay/boards.ini and design.ini by `make save-includes`. Do not edit.
 
-set INI_CHECKSUM 771171266
+set INI_CHECKSUM 1308906786
 
 set IO_PLL_MHZ 1000
 set MIN_DIVISOR 4
@@ -14,7 +14,7 @@ set BOARDS {
         crystal_mhz 50
         memory_mib 512
         fabric z7020
-        clock_mhz 142.857
+        clock_mhz 100
         seed 1
     }
     pynq-z2 {
@@ -24,7 +24,7 @@ set BOARDS {
         crystal_mhz 50
         memory_mib 512
         fabric z7020
-        clock_mhz 142.857
+        clock_mhz 100
         seed 1
     }
     zybo-z7-10 {
@@ -34,7 +34,7 @@ set BOARDS {
         crystal_mhz 33.333333
         memory_mib 1024
         fabric z7010
-        clock_mhz 142.857
+        clock_mhz 100
         seed 1
     }
     microzed-7010 {
@@ -44,7 +44,7 @@ set BOARDS {
         crystal_mhz 33.333333
         memory_mib 1024
         fabric z7010
-        clock_mhz 142.857
+        clock_mhz 100
         seed 1
     }
 }

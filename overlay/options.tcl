@@ -32,7 +32,7 @@ proc usage {} {
                    or settings such as tiny,multipliers=16 (default: the board's)
   --kernel FILE    a kernel of your own, in place of the accelerator
   --top NAME       its function (default: the one with axis ports)
-  --clock MHZ      $::IO_PLL_MHZ divided by a whole number (default: the board's)
+  --clock MHZ      $::IO_PLL_MHZ divided by a whole number (default: 100)
   --open-flow      lower the accelerator with the open flow instead of Vitis HLS
   --verilog FILE   take an accelerator that the open flow has already lowered
   --output FOLDER  (default: build/BOARD)

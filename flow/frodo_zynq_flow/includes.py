@@ -40,9 +40,10 @@ def tcl() -> str:
     interrupts = {"mm2s": design.mm2s_line, "s2mm": design.s2mm_line}
     # build.tcl fills in the four names.
     record = Build("@board@", "@part@", "@fabric@", 0, design).as_json(clock_mhz="@clock_mhz@")
-    known = {board.name: asdict(board) for board in boards.load()}
-    for board in known.values():
-        del board["second_fabric"]
+    known = {}
+    for board in boards.load():
+        known[board.name] = asdict(board) | {"clock_mhz": board.untuned_clock_mhz}
+        del known[board.name]["second_fabric"]
     return f"""{_NOTICE}
 
 set INI_CHECKSUM {checksum()}

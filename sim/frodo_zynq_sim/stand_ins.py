@@ -60,8 +60,9 @@ def bitfile(fabric: fabrics.FabricLike | None = None) -> Path:
 
     def make(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as output:
+            clock = ["--clock", f"{boards.clock_mhz(chosen.name):g}"]
             result = run_build(
-                ["--board", fitting[0], "--fabric", chosen.header, "--output", output]
+                ["--board", fitting[0], "--fabric", chosen.header, *clock, "--output", output]
             )
             if result.returncode:
                 raise ToolError(result.stderr.strip())

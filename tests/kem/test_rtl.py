@@ -4,15 +4,24 @@ import functools
 
 import pytest
 
-from frodo_zynq import Device, FrodoKEM, kat
+from frodo_zynq import Device, FrodoKEM, boards, kat
 from tests.model import ALGORITHMS, Model
 
-# The most fabric cycles that any operation of a salted SHAKE set may take, all offloaded.
-CYCLE_LIMITS = {
-    "z7010": {640: 69_030, 976: 154_400, 1344: 277_000},
-    "z7020": {640: 22_900, 976: 48_100, 1344: 82_300},
+# The most microseconds that any operation of a salted set may take in the fabric, all offloaded.
+# Cycles alone would forbid a register that costs 1% of them and gains 40% of the clock.
+LIMITS_US = {
+    "z7010": {"640-SHAKE": 488, "976-SHAKE": 1088, "1344-SHAKE": 1950},
+    "z7010-kem": {"640-SHAKE": 482},
+    "z7020": {
+        "640-SHAKE": 128,
+        "976-SHAKE": 294,
+        "1344-SHAKE": 524,
+        "640-AES": 198,
+        "976-AES": 452,
+        "1344-AES": 850,
+    },
 }
-LIMITED = [(fabric, n) for fabric, limits in CYCLE_LIMITS.items() for n in limits]
+LIMITED = [(fabric, name) for fabric, limits in LIMITS_US.items() for name in limits]
 
 COSTA = ["none", "shake", "as", "sa", "shake,as", "shake,sa", "as,sa", "shake,as,sa"]
 FUSED = ["as,gen", "sa,gen", "as,sa,gen", "shake,as,sa,gen", "sample", "shake,sample"]
@@ -50,15 +59,15 @@ def test_every_partition(run, offload):
     assert any(p.matrix_cycles for p in profiles) == bool(switches & {"shake", "as", "sa"})
 
 
-@pytest.mark.parametrize(("fabric", "n"), LIMITED)
-def test_cycle_limits(run, fabric, n):
-    profiles = run(f"FrodoKEM-{n}-SHAKE", fabric)
-    assert 0 < max(profile.fabric_cycles for profile in profiles) <= CYCLE_LIMITS[fabric][n]
+@pytest.mark.parametrize(("fabric", "name"), LIMITED)
+def test_time_limits(run, fabric, name):
+    cycles = max(profile.fabric_cycles for profile in run(f"FrodoKEM-{name}", fabric))
+    assert 0 < cycles / boards.clock_mhz(fabric) <= LIMITS_US[fabric][name]
 
 
-@pytest.mark.parametrize(("fabric", "n"), LIMITED)
-def test_an_operation_takes_at_most_two_jobs(run, fabric, n):
-    assert {profile.jobs for profile in run(f"FrodoKEM-{n}-SHAKE", fabric)} <= {1, 2}
+@pytest.mark.parametrize(("fabric", "name"), LIMITED)
+def test_an_operation_takes_at_most_two_jobs(run, fabric, name):
+    assert {profile.jobs for profile in run(f"FrodoKEM-{name}", fabric)} <= {1, 2}
 
 
 def test_costas_partition_moves_25_times_the_bytes(run):
@@ -73,13 +82,13 @@ def counters(profile):
     return {name: value for name, value in profile.as_dict().items() if not name.endswith("_ns")}
 
 
-@pytest.mark.parametrize("fabric", CYCLE_LIMITS)
+@pytest.mark.parametrize("fabric", LIMITS_US)
 def test_cycles_do_not_depend_on_the_secrets(open_kem, run, fabric):
     other = kat.exchange(open_kem(SMALLEST, "rtl", fabric), count=1).profiles.values()
     assert list(map(counters, other)) == list(map(counters, run(SMALLEST, fabric)))
 
 
-@pytest.mark.parametrize("fabric", CYCLE_LIMITS)
+@pytest.mark.parametrize("fabric", LIMITS_US)
 def test_an_altered_ciphertext_is_rejected_in_the_cycles_of_a_valid_one(open_kem, run, fabric):
     valid = kat.exchange(open_kem(SMALLEST, "cpu"))
     kem = open_kem(SMALLEST, "rtl", fabric)

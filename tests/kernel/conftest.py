@@ -12,7 +12,7 @@ import pytest
 from frodo_zynq import fabrics
 from tests.kernel.kernel import SIMULATIONS, Kernel
 
-SHIPPED = ["z7010", "z7020"]
+SHIPPED = ["z7010", "z7020", "z7010-kem"]
 FABRICS = os.environ.get("FABRICS", "").split() or list(dict.fromkeys(SHIPPED + fabrics.names()))
 
 

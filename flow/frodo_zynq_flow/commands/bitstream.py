@@ -1,7 +1,7 @@
 """Build a bitstream with open tools, check or time one, or list those that are shipped.
 
 A check decodes the .bit file, times it, and runs the circuit that it describes in simulation.
-A build takes 5 to 15 minutes, and writes nothing unless its timing and its check pass.
+A build takes 3 to 12 minutes, and writes nothing unless its timing and its check pass.
 """
 
 import argparse
@@ -30,7 +30,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     holds.add_argument("--fabric", help="a name, a fabric.h or settings (default: the board's)")
     holds.add_argument("--kernel", metavar="FILE.cpp", help="your own, in place of the accelerator")
     parser.add_argument("--top", metavar="NAME", help="its function, if several have axis ports")
-    parser.add_argument("--clock", type=float, metavar="MHZ", help="(default: the board's)")
+    parser.add_argument(
+        "--clock",
+        type=float,
+        metavar="MHZ",
+        help="(default: the board's for a shipped fabric, or else 100)",
+    )
     parser.add_argument("--seed", type=int, help="of the placement (default: the board's)")
     parser.add_argument("--output", type=Path, metavar="DIR", help="(default: build/BOARD)")
     parser.add_argument(
@@ -68,7 +73,8 @@ def run(args: argparse.Namespace) -> int:
         plan = build_record.plan(board.name, fabric, args.clock)
         kernel = None if args.kernel is None else UserKernel(args.kernel, args.top)
         if kernel:
-            plan = replace(plan, fabric=f"kernel:{kernel.top}")
+            clock_mhz = board.untuned_clock_mhz if args.clock is None else plan.clock_mhz
+            plan = replace(plan, fabric=f"kernel:{kernel.top}", clock_mhz=clock_mhz)
         output = args.output or Path("build", board.name)
         seed = board.seed if args.seed is None else args.seed
         if not 0 <= seed < 1 << 31:

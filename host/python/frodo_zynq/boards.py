@@ -26,6 +26,11 @@ class Board:
         """Those that are shipped for it, the default first."""
         return [self.fabric, self.second_fabric] if self.second_fabric else [self.fabric]
 
+    @property
+    def untuned_clock_mhz(self) -> float:
+        """For a build that is not a shipped one: AMD's tools, another fabric or a user's kernel."""
+        return min(self.clock_mhz, clock_mhz(None))
+
 
 def load() -> list[Board]:
     source = ini.read(SOURCE)

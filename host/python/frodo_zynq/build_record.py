@@ -31,11 +31,13 @@ def plan(
 ) -> Build:
     """The record of a build that is about to be made. The board supplies the defaults."""
     chosen = boards.find(board)
+    name = fabrics.resolve(fabric or chosen.fabric).name
+    default_mhz = chosen.clock_mhz if name in chosen.fabrics else chosen.untuned_clock_mhz
     return Build(
         board=chosen.name,
         part=chosen.part,
-        fabric=fabrics.resolve(fabric or chosen.fabric).name,
-        clock_mhz=chosen.clock_mhz if clock_mhz is None else clocks.exact(clock_mhz),
+        fabric=name,
+        clock_mhz=default_mhz if clock_mhz is None else clocks.exact(clock_mhz),
         design=block_design.load(),
     )
 
