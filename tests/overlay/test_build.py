@@ -41,7 +41,7 @@ def test_every_board_builds_with_or_without_its_board_file(checkout, board, cond
     assert float(ps["PCW_CRYSTAL_PERIPHERAL_FREQMHZ"]) == crystal
     assert float(ps["PCW_IO_IO_PLL_FREQMHZ"]) == 1000
     assert float(ps["PCW_ACT_FPGA0_PERIPHERAL_FREQMHZ"]) == pytest.approx(record.clock_mhz, 1e-4)
-    assert record == build_record.plan(board)
+    assert record == build_record.plan(board, clock_mhz=100)
     assert hwh.ranges(hwh.module(system, "axi_dma")) == [(0, (memory << 20) - 1)] * 2
 
 
@@ -120,7 +120,7 @@ def test_relative_paths_start_at_the_current_folder(checkout, tmp_path):
     (tmp_path / "fabric.h").write_text(USERS_FABRIC)
     arguments = ["--board=zybo-z7-10", "--fabric=.", "--output=here"]
     result = stand_ins.run_build(arguments, root=checkout.root, cwd=tmp_path)
-    assert f"fabric mine at {boards.find('zybo-z7-10').clock_mhz:g} MHz" in result.stdout
+    assert f"fabric mine at {boards.find('zybo-z7-10').untuned_clock_mhz:g} MHz" in result.stdout
     assert (tmp_path / "here" / "frodo.bit").exists()
 
 

@@ -14,7 +14,7 @@ from frodo_zynq_sim.pynq_board import SimulatedBoard
 
 STEPS = [step.name for step in doctor.Examination().steps()]
 CLOCK_MHZ = boards.clock_mhz("z7010")
-CYCLES = 69_024
+CYCLES = 69_612
 
 
 @pytest.fixture(autouse=True)

@@ -67,5 +67,5 @@ def test_a_checkout_with_the_line_ends_of_windows_is_not_stale(checkout):
     ]:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     checkout.build()
-    assert build_record.read(checkout.output) == build_record.plan("pynq-z2")
+    assert build_record.read(checkout.output) == build_record.plan("pynq-z2", clock_mhz=100)
     assert in_cmake(checkout, "FZ_DMA_INSTANCE") == "axi_dma_0"

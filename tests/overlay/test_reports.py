@@ -24,7 +24,7 @@ def test_the_reports_of_a_build(checkout):
     assert vendor_reports.read(checkout.output) == [
         Figures("Vitis HLS stand-in", "kernel", "estimated", 1111, 111, 11, 5.5, 1.111),
         Figures("Vivado stand-in", "kernel", "routed", 2222, 222, 22, 2.5, None),
-        Figures("Vivado stand-in", "design", "routed", 3333, 222, 22, 2.5, 9.889),
+        Figures("Vivado stand-in", "design", "routed", 3333, 222, 22, 2.5, 8.889),
     ]
 
 
