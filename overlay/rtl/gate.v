@@ -46,7 +46,9 @@ module frodo_gate (
 
   assign {m_reply_tdata, m_reply_tkeep} = {s_reply_tdata, s_reply_tkeep};
   assign m_reply_tlast = s_reply_tlast;
-  assign m_reply_tvalid = s_reply_tvalid && running;
+  // If a reply ended before its request, the rest of that would pass for a job, and its reply would
+  // reach the next. Such an end is dropped, so the host's deadline clears everything.
+  assign m_reply_tvalid = s_reply_tvalid && running && !(receiving && s_reply_tlast);
   assign s_reply_tready = m_reply_tready;
 
   wire arrives = s_request_tvalid && !starting && !running;

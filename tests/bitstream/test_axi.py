@@ -40,5 +40,5 @@ def test_the_dma_between_cocotbs_models(tmp_path, monkeypatch):
 
 def test_the_dma_is_small():
     area = asdict(system.dma_area())
-    assert 0 < area["lut"] <= 600  # The target is 1,200.
+    assert 0 < area["lut"] <= 680  # With the job gate. The target is 1,200.
     assert area["dsp"] == area["bram36"] == 0

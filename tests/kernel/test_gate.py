@@ -7,7 +7,7 @@ import pytest
 
 from frodo_zynq_sim import rtl
 from frodo_zynq_sim.dma import Counter
-from tests.kernel.bench import MM2S, Bench
+from tests.kernel.bench import DONE, MM2S, Bench
 
 UNRULY = Path(__file__).with_name("unruly.v")
 
@@ -39,6 +39,14 @@ def test_a_request_waits_for_the_reply_before_it():
         bench.dma.run()
         assert last_beat(bench.received())[0] == beats
     assert bench.dma.count(Counter.VIOLATIONS) == 0
+
+
+def test_a_reply_cannot_end_before_its_request():
+    bench = Bench(rtl.verilate([UNRULY], "unruly"))
+    bench.submit(b"\1" + bytes(8 * 100 - 1))
+    bench.dma.run(1000)
+    assert bench.status(MM2S) == DONE
+    assert last_beat(bench.received()[-8 * 8 :])[0] == 100
 
 
 @pytest.mark.parametrize("system", [False, True])

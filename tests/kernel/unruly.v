@@ -1,6 +1,6 @@
-// A kernel that never comes to rest. It takes every beat, and from the end of a request on it sends
-// packets of eight beats for ever. Each beat counts the beats taken since the last reset, and in its
-// high half the cycles spent in reset.
+// A kernel that never comes to rest. It takes every beat, and from a request's end or a beat that is
+// not zero it sends packets of eight beats for ever. Each beat counts the beats taken since the last
+// reset, and in its high half the cycles spent in reset.
 module frodo_kernel (
     input ap_clk,
     input ap_rst_n,
@@ -26,7 +26,7 @@ module frodo_kernel (
 
   always @(posedge ap_clk) begin
     if (request_TVALID) taken <= taken + 1;
-    if (request_TVALID && request_TLAST) reply_TVALID <= 1;
+    if (request_TVALID && (request_TLAST || request_TDATA != 0)) reply_TVALID <= 1;
     if (reply_TVALID && reply_TREADY) sent <= sent + 1;
     if (!ap_rst_n) {taken, sent, reply_TVALID, resets} <= {36'b0, resets + 32'd1};
   end
