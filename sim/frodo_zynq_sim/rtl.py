@@ -98,13 +98,14 @@ def verilate(
     flags: Sequence[str] = (),
     system: bool = False,
     gated: bool = True,
+    adapter: Path = native.DMA / "rtl_kernel.cpp",
 ) -> Path:
     """Builds a module from any Verilog whose top has the kernel's ports, such as a netlist."""
     file_name = f"libfrodozynq-rtl-{name}.so"
     options = [*VERILATOR_FLAGS, *["--trace-fst" if fst else "--trace"] * trace, *flags]
     if fst:
         tools.apt("zlib1g-dev")
-    adapter, defines = native.DMA / "rtl_kernel.cpp", []
+    defines = [f"-I{native.DMA}"]
     if system:
         adapter, defines = native.SYSTEM / "rtl_logic.cpp", native.system_flags()
         options.append(f"-GBASE={block_design.load().dma_base}")
@@ -122,8 +123,8 @@ def verilate(
         native.compile_together([*fast, adapter], [*common, *_FAST_FLAGS], folder / "fast.o")
         shutil.rmtree(work)
 
-    headers = [*native.KERNEL_INTERFACE, native.DMA / "verilated_top.h", native.SYSTEM / "logic.h"]
-    headers.append(native.DMA / "watch.h")
+    headers = [*native.KERNEL_INTERFACE, native.SYSTEM / "logic.h"]
+    headers += [native.DMA / f"{name}.h" for name in ("rtl_kernel", "verilated_top", "watch")]
     inputs = [*tool_inputs(), *headers, adapter, *sources, *options, *defines[1:], *_FAST_FLAGS]
     notice = f"Compiling the {name} kernel's Verilog with Verilator (once; the result is cached)"
     kernel = cache.build("rtl-kernel", inputs, compile_kernel, notice)
