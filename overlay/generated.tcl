@@ -1,6 +1,6 @@
 # Made from overlay/boards.ini and design.ini by `make save-includes`. Do not edit.
 
-set INI_CHECKSUM 1308906786
+set INI_CHECKSUM 185151572
 
 set IO_PLL_MHZ 1000
 set MIN_DIVISOR 4

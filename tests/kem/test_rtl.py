@@ -10,15 +10,15 @@ from tests.model import ALGORITHMS, Model
 # The most microseconds that any operation of a salted set may take in the fabric, all offloaded.
 # Cycles alone would forbid a register that costs 1% of them and gains 40% of the clock.
 LIMITS_US = {
-    "z7010": {"640-SHAKE": 488, "976-SHAKE": 1088, "1344-SHAKE": 1950},
-    "z7010-kem": {"640-SHAKE": 482},
+    "z7010": {"640-SHAKE": 419, "976-SHAKE": 932, "1344-SHAKE": 1670},
+    "z7010-kem": {"640-SHAKE": 413},
     "z7020": {
-        "640-SHAKE": 128,
-        "976-SHAKE": 294,
-        "1344-SHAKE": 524,
-        "640-AES": 198,
-        "976-AES": 452,
-        "1344-AES": 850,
+        "640-SHAKE": 110,
+        "976-SHAKE": 252,
+        "1344-SHAKE": 449,
+        "640-AES": 169,
+        "976-AES": 387,
+        "1344-AES": 728,
     },
 }
 LIMITED = [(fabric, name) for fabric, limits in LIMITS_US.items() for name in limits]
