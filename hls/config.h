@@ -28,8 +28,8 @@ static_assert(sizeof FZ_FABRIC_NAME <= 8 * (FZ_IDENTITY_WORDS - 1) + 1,
 // Trivium replaces the Keccak lanes but one, whereas AES adds to them.
 constexpr int KECCAK_LANES = GENERATOR == FZ_SOURCE_TRIVIUM ? 1 : LANES;
 constexpr int REQUEST_STREAMS = KECCAK_LANES + (GENERATOR == FZ_SOURCE_SHAKE ? 0 : 1);
-// In a small fabric the SHAKE unit is also lane 0. In a large one it is not, so the lanes can run
-// ahead while it hashes, and block RAM holds what they make.
+// Whether the SHAKE unit is also lane 0. If not, the whole KEM's lanes run ahead while it hashes,
+// and block RAM holds what they make.
 constexpr bool SHARED_LANE =
     GENERATOR == FZ_SOURCE_TRIVIUM || (GENERATOR == FZ_SOURCE_SHAKE && (!WHOLE_KEM || LANES < 4));
 constexpr int ROW_DEPTH = !SHARED_LANE && WHOLE_KEM ? 2040 : 28;

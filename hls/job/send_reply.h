@@ -17,12 +17,14 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
 #pragma HLS reset variable = busy
 #pragma HLS reset variable = sum
     static reply_order order;
+    static bool has_begun;
 
     const reply_order now = order;
     const bool closes = now.from == reply_order::TRAILER;
     const bool ends = now.words == 1;
-    // Output that is left over is a fault, as at the roll call.
-    const bool at_rest = sampled.empty() && products.empty() && kem_output.empty();
+    // Output that is left over is a fault, as at the roll call. Once the trailer has begun, any
+    // output is the next job's.
+    const bool at_rest = has_begun || (sampled.empty() && products.empty() && kem_output.empty());
     trailer_word next = {};
     const bool sends =
         busy && (closes                                ? at_rest && trailer.read_nb(next)
@@ -31,8 +33,10 @@ static void send_reply(hls::stream<reply_order> &orders, hls::stream<word> &samp
                                                        : kem_output.read_nb(next.data));
     if (!busy) {
         busy = orders.read_nb(order);
+        has_begun = false;
     } else if (sends) {
         busy = !ends;
+        has_begun = true;
         order.words--;
     }
     if (!sends) {

@@ -36,7 +36,8 @@ module frodo_gate (
 );
   reg starting;   // the kernel is being reset for the request that waits
   reg receiving;  // that request may pass
-  reg running;    // and its reply too
+  reg running;
+  reg replying;   // the reset has reached the kernel's last FIFO, so its reply may pass
   reg ended;
 
   assign {m_request_tdata, m_request_tkeep} = {s_request_tdata, s_request_tkeep};
@@ -48,7 +49,7 @@ module frodo_gate (
   assign m_reply_tlast = s_reply_tlast;
   // If a reply ended before its request, the rest of that would pass for a job, and its reply would
   // reach the next. Such an end is dropped, so the host's deadline clears everything.
-  assign m_reply_tvalid = s_reply_tvalid && running && !(receiving && s_reply_tlast);
+  assign m_reply_tvalid = s_reply_tvalid && replying && !(receiving && s_reply_tlast);
   assign s_reply_tready = m_reply_tready;
 
   wire arrives = s_request_tvalid && !starting && !running;
@@ -59,8 +60,9 @@ module frodo_gate (
     starting <= arrives;
     receiving <= starting || (receiving && running && !request_ends);
     running <= starting || (running && !reply_ends);
+    replying <= running && !reply_ends;
     ended <= reply_ends;
     kernel_resetn <= !arrives && !ended;
-    if (!resetn) {starting, receiving, running, ended, kernel_resetn} <= 0;
+    if (!resetn) {starting, receiving, running, replying, ended, kernel_resetn} <= 0;
   end
 endmodule

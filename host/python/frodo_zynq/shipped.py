@@ -18,7 +18,7 @@ def bitfiles() -> list[Path]:
     return sorted(FOLDER.glob(f"*/{BITFILE}"))
 
 
-def for_part(part: str, fabric: object = None) -> Path:
+def for_part(part: str, fabric: str = "") -> Path:
     """The one with that fabric, or else the default, which is in the folder named for the device.
 
     `part` is a device such as xc7z020, or a whole part's name.

@@ -9,7 +9,7 @@ from typing import Any
 
 import pynq
 
-from frodo_zynq import plugins, shipped
+from frodo_zynq import fabrics, plugins, shipped
 from frodo_zynq.algorithm import Algorithm
 from frodo_zynq.console import say
 from frodo_zynq.device import Device, DeviceInfo
@@ -205,4 +205,4 @@ def _find_bitfile(
     except OSError:
         if name:
             raise InputError(f"cannot find {name}: copy it here, along with its .hwh") from None
-    return shipped.for_part(shipped.this_part(root), fabric)
+    return shipped.for_part(shipped.this_part(root), fabrics.resolve(fabric).name if fabric else "")
