@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from frodo_zynq_flow.lower import kernel_verilog
 from frodo_zynq_sim import rtl
 from frodo_zynq_sim.dma import Counter
+from tests.kernel import wire
 from tests.kernel.bench import DONE, MM2S, Bench
 
 UNRULY = Path(__file__).with_name("unruly.v")
@@ -59,3 +61,30 @@ def test_without_the_gate_a_kernel_keeps_its_state(system):
         bench.receive()
         bench.dma.run(500)
     assert last_beat(bench.received())[0] == 3 + 5
+
+
+def test_a_beat_that_outlasts_the_reset_by_a_cycle_stays_in(tmp_path):
+    """Our kernels reset their FIFOs a cycle late, and a flip may have left a word in one."""
+    late = tmp_path / "late.v"
+    stale = "  reg was_reset = 0;\n  always @(posedge ap_clk) was_reset <= !ap_rst_n;\n"
+    text = UNRULY.read_text().replace("  reg [2:0] sent;\n", f"  reg [2:0] sent;\n{stale}")
+    text = text.replace("output reg reply_TVALID", "output reply_TVALID")
+    head, _, body = text.partition("  assign {request_TREADY")
+    head += "  reg sending;\n  assign reply_TVALID = sending || was_reset;\n"
+    late.write_text(head + "  assign {request_TREADY" + body.replace("reply_TVALID", "sending"))
+    bench = Bench(rtl.verilate([late], "late"))
+    assert [last_beat(bench.exchange(bytes(8 * beats)))[0] for beats in (3, 5)] == [3, 5]
+
+
+@pytest.mark.slow
+def test_without_the_gate_a_stalled_trailer_does_not_wait_for_the_next_jobs_output():
+    module = rtl.verilate([kernel_verilog("tiny")], "tiny", gated=False)
+    for words in range(1, 80):
+        bench = Bench(module)
+        for _ in range(2):
+            bench.send(wire.job(wire.shake(b"abc", words)))
+            bench.dma.run(4000)
+        for _ in range(2):
+            bench.receive()
+            bench.dma.run(4000)
+            assert wire.parse_reply(bench.received()).status == "OK"
