@@ -25,18 +25,18 @@ NONE = -1
 # In ns: from the clock or the latest input to an output, and before that from an input.
 _OUTPUT_NS = {
     LUT: 0.13,
-    CARRY: 0.33,
+    CARRY: 0.32,
     FLIP_FLOP: 0.46,
     RAM18: 2.45,
     RAM36: 2.45,
     DSP48: 0.43,
     PIN: 1.5,
 }
-_CARRY_OUT_NS, _LUT_RAM_NS = 0.12, 1.19
+_CARRY_NS, _LUT_RAM_NS = {"O0": 0.22, "O2": 0.24, "CO3": 0.114}, 1.19
 _RAM_INPUT_NS = {"DI.*": 0.25, "EN.*": 0.45, ".*": 0.56}
 _INPUT_NS = {
     LUT: {r"A\d": 0, "WE": 0.65, "WA.": 0.22, ".*": 0.4},
-    CARRY: {"CIN": 0, "(S|DI)[23]": 0.22, ".*": 0.36},
+    CARRY: {"CIN": 0, "S[23]": 0.24, "DI[23]": 0.17, "DI.": 0.3, ".*": 0.38},
     FLIP_FLOP: {"D": -0.16, "CE": 0.08, ".*": 0.3},
     RAM18: _RAM_INPUT_NS,
     RAM36: _RAM_INPUT_NS,
@@ -84,7 +84,8 @@ class Connection(NamedTuple):
     @property
     def cells_ns(self) -> float:
         """The cells' share of the time from the driver's inputs to the user's."""
-        leaving = _CARRY_OUT_NS if self.port == "CIN" else _OUTPUT_NS[self.driver.type]
+        by_output = _CARRY_NS if self.driver.type == CARRY else {}
+        leaving = by_output.get(self.output, _OUTPUT_NS[self.driver.type])
         return leaving + _input_ns(self.user.type, self.port)
 
 

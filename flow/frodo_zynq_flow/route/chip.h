@@ -168,7 +168,7 @@ class chip {
     static constexpr double PS_PER_OHM_FEMTOFARAD = 1e-3, BRANCH_FEMTOFARADS = 9;
     // This database leaves out the delays inside a slice, which matter most in choosing a LUT's
     // pin.
-    static constexpr int LUT_PIN_PS[] = {520, 520, 360, 300, 150, 40},
+    static constexpr int LUT_PIN_PS[] = {522, 510, 360, 294, 124, 10},
                          FAST_LUT_PIN_PS[] = {145, 141, 88, 73, 31, 2};
 
     struct in_tile {

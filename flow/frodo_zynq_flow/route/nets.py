@@ -8,7 +8,7 @@ from typing import Any
 from frodo_zynq_flow import clock_tree
 from frodo_zynq_flow.route import cells as packed
 from frodo_zynq_flow.route import clock, hold
-from frodo_zynq_flow.route.cells import LUT, PIN, Cell
+from frodo_zynq_flow.route.cells import FLIP_FLOP, LUT, PIN, Cell
 
 CONSTANTS = (packed.LOW, packed.HIGH)
 
@@ -52,6 +52,14 @@ class Wiring:
                     yield numbers[net], "-", *self.sink(cell, port)
 
 
+def drop_idle_controls(ctx: Any) -> None:
+    """A slice has a setting for an enable that is always high, and for a reset that is low."""
+    for name, cell in ctx.cells:
+        for port, idle in (("CE", packed.HIGH), ("SR", packed.LOW)):
+            if cell.type == FLIP_FLOP and cell.ports[port].net.name == idle:
+                ctx.disconnectPort(name, port)
+
+
 def route(ctx: Any, weak: Any) -> None:
     wiring = Wiring(ctx)
     nets = [ctx.nets[name] for name in wiring.nets]
@@ -61,5 +69,6 @@ def route(ctx: Any, weak: Any) -> None:
 
 
 if __name__ == "__main__":
+    drop_idle_controls(globals()["ctx"])
     for step in (clock.route, route):
         step(globals()["ctx"], globals()["STRENGTH_WEAK"])

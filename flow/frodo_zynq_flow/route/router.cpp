@@ -20,12 +20,17 @@ constexpr int CONSTANT_NETS = 2; // the first: 0 and 1
 constexpr float NODE_COST = 0.14F, COST_PER_NS = 0.25F;
 constexpr float FIRST_SHARING_COST = 0.25F, SHARING_GROWTH = 1.22F, MOST_SHARING_COST = 400;
 constexpr float HISTORY_COST = 0.35F;
-constexpr float MOST_URGENCY = 0.98F, URGENCY_POWER = 5, URGENCY_MEMORY = 0.75F;
+constexpr float LEAST_URGENT = 0.3F, MOST_URGENCY = 0.98F, URGENCY_POWER = 5, URGENCY_MEMORY = 0.75F;
 constexpr float HURRIED_SHARE = 0.88F; // a connection is routed again for its speed alone
-constexpr int HURRYING_PASSES = 30, MOST_PASSES = 600, POLISHING_PASSES = 30;
+constexpr int HURRYING_PASSES = 30, MOST_PASSES = 600, POLISHING_PASSES = 4;
+// Once all is routed, the longest paths take wires from the others, and that is negotiated again.
+constexpr int ROUNDS = 5, HURRYING_PASSES_IN_A_ROUND = 14;
+constexpr float ROUND_SHARING_COST = 0.5F, ROUND_GROWTH = 1.4F, ROUND_GAIN_NS = 0.12F;
+// A connection grows more urgent each time that it misses the round's goal.
+constexpr float BLAME_PER_NS = 10, BLAME_MEMORY = 0.98F;
 
 // What is left to the target is guessed a little too high, which makes the search much quicker.
-constexpr float LAST_STEPS_COST = 0.7F, HOP_COST = 0.15F, COST_PER_BOX = 0.05F,
+constexpr float LAST_STEPS_COST = 0.7F, URGENT_LAST_STEPS_COST = 0.3F, HOP_COST = 0.15F, COST_PER_BOX = 0.05F,
                 URGENT_COST_PER_BOX = 0.034F;
 constexpr int MOST_SEEDS = 24;
 constexpr int NEAR_BOXES = 2, STRAY_BOXES = 14;
@@ -36,7 +41,7 @@ constexpr float LONG_HOLD_NS = 0.15F; // Such a sink goes first, before another 
 
 struct sink {
     int net, node, swaps;
-    float urgency = 0;
+    float urgency = 0, blame = 0;
     int branch = NONE;
     bool was_early = false;
 };
@@ -88,24 +93,50 @@ class router {
         weigh();
     }
 
-    void negotiate() {
-        while (++passes <= MOST_PASSES) {
-            for (net &n : nets)
-                reroute(n, passes <= HURRYING_PASSES && !polished, passes == 2);
+    void route_all() {
+        negotiate(FIRST_SHARING_COST, SHARING_GROWTH, HURRYING_PASSES);
+        float shortest_ns = INFINITY;
+        for (int round = 0; round <= ROUNDS; round++) {
+            if (round > 0)
+                negotiate(ROUND_SHARING_COST, ROUND_GROWTH, HURRYING_PASSES_IN_A_ROUND);
+            polish();
+            negotiate(MOST_SHARING_COST, 1, 0); // A hastened wire may have made a path too short.
+            if (timing.longest < shortest_ns)
+                shortest_ns = timing.longest, best = nets;
+            goal_ns = shortest_ns - ROUND_GAIN_NS;
+            std::cerr << "Routing: round " << round << " of " << ROUNDS << ", longest path about " << timing.longest << " ns, after "<<passes<<"\n";
+        }
+    }
+
+    void print() const {
+        for (size_t number = 0; number < best.size(); number++)
+            for (const branch &b : best[number].tree)
+                std::cout << number << ' '
+                          << (b.parent == NONE ? graph.name_of(b.node) : graph.name_of_edge(b.edge))
+                          << '\n';
+    }
+
+  private:
+    void negotiate(float first_cost, float growth, int hurrying_passes) {
+        sharing_cost = first_cost;
+        for (int pass = 1; pass <= MOST_PASSES; pass++) {
+            passes++;
+            reroute(pass <= hurrying_passes);
             int shared = 0;
             for (node_state &s : states)
                 if (s.users > 1)
                     shared++, s.history += HISTORY_COST * float(s.users - 1);
-            const float longest = weigh();
+            weigh();
             int early = 0;
             for (size_t s = 0; s < sinks.size(); s++)
                 if (is_early(int(s)))
                     early++, sinks[s].was_early = true;
-            std::cerr << "Routing: pass " << passes << ", " << shared << " shared wires, " << early
-                      << " too short, longest path about " << longest << " ns\n";
+            if (passes == pass)
+                std::cerr << "Routing: pass " << pass << ", " << shared << " shared wires, " << early
+                      << " too short, longest path about " << timing.longest << " ns\n";
             if (shared == 0 && early == 0)
                 return;
-            sharing_cost = std::min(sharing_cost * SHARING_GROWTH, MOST_SHARING_COST);
+            sharing_cost = std::min(sharing_cost * growth, MOST_SHARING_COST);
         }
         throw std::runtime_error("The design is too crowded to route.");
     }
@@ -120,39 +151,46 @@ class router {
                 try_to_hasten(n);
             weigh();
         }
-        polished = true;
     }
 
-    void print() const {
-        for (size_t number = 0; number < nets.size(); number++)
-            for (const branch &b : nets[number].tree)
-                std::cout << number << ' '
-                          << (b.parent == NONE ? graph.name_of(b.node) : graph.name_of_edge(b.edge))
-                          << '\n';
-    }
-
-  private:
     bool is_timed(int s) const { return size_t(s) < timing.connections.size(); }
 
-    float weigh() {
+    void weigh() {
         shortest.analyse(timing);
-        const float longest = timing.analyse();
+        timing.analyse();
         for (size_t i = 0; i < timing.connections.size(); i++) {
-            const float now = MOST_URGENCY * std::pow(timing.connections[i].share, URGENCY_POWER);
-            sinks[i].urgency =
-                std::max(now, URGENCY_MEMORY * sinks[i].urgency + (1 - URGENCY_MEMORY) * now);
+            sink &s = sinks[i];
+            const float share = timing.connections[i].share;
+            s.blame = BLAME_MEMORY * s.blame + BLAME_PER_NS * std::max(share * timing.longest - goal_ns, 0.0F);
+            const float now = 1 - (1 - MOST_URGENCY * std::pow(share, URGENCY_POWER)) / (1 + s.blame);
+            s.urgency = std::max(now, URGENCY_MEMORY * s.urgency + (1 - URGENCY_MEMORY) * now);
         }
-        return longest;
     }
 
     bool is_hurried(int s) const {
-        return is_timed(s) && timing.connections[s].share > HURRIED_SHARE;
+        const float share = is_timed(s) ? timing.connections[s].share : 0;
+        return best.empty() ? share > HURRIED_SHARE : share * timing.longest > goal_ns;
     }
 
     float least_ns(int s) const { return is_timed(s) ? shortest.wires[s].least_ns : 0; }
     bool is_early(int s) const { return is_timed(s) && shortest.wires[s].ns < least_ns(s); }
 
-    void reroute(net &n, bool hurrying, bool all) {
+    // Of two nets that share a node, the first to be routed again gives way. So the urgent go last.
+    void reroute(bool hurrying) {
+        std::vector<std::pair<float, net *>> order;
+        for (net &n : nets) {
+            float most = 0;
+            for (const int s : due_sinks(n, hurrying))
+                most = std::max(most, sinks[s].urgency < LEAST_URGENT ? 0 : sinks[s].urgency);
+            order.emplace_back(most, &n);
+        }
+        std::sort(order.begin(), order.end());
+        for (const auto &[most, n] : order)
+            if (std::vector<int> due = due_sinks(*n, hurrying); !due.empty())
+                route(*n, due);
+    }
+
+    std::vector<int> due_sinks(const net &n, bool hurrying) const {
         std::vector<bool> contested(n.tree.size());
         // Other sinks may share the only way into an early one's site.
         for (const int s : n.sinks)
@@ -166,11 +204,10 @@ class router {
                 contested[at] = true;
         std::vector<int> due;
         for (const int s : n.sinks)
-            if (all || sinks[s].branch == NONE || contested[sinks[s].branch] ||
+            if (passes == 2 || sinks[s].branch == NONE || contested[sinks[s].branch] ||
                 (hurrying && is_hurried(s)))
                 due.push_back(s);
-        if (!due.empty())
-            route(n, due);
+        return due;
     }
 
     // The end of the longest path through the net, less a constant.
@@ -219,8 +256,8 @@ class router {
             sinks[s].branch = NONE;
         prune(n);
         const auto rank = [&](int s) {
-            return std::tuple{-std::max(least_ns(s), LONG_HOLD_NS), !sinks[s].was_early,
-                              -sinks[s].urgency, s};
+            const bool detours = sinks[s].was_early || least_ns(s) > LONG_HOLD_NS;
+            return std::tuple{detours ? -least_ns(s) : INFINITY, -sinks[s].urgency, s};
         };
         std::sort(due.begin(), due.end(), [&](int a, int b) { return rank(a) < rank(b); });
         for (const int s : due)
@@ -391,7 +428,7 @@ class router {
 
     float guess(int boxes) const {
         const float per_box = urgency * URGENT_COST_PER_BOX + (1 - urgency) * COST_PER_BOX;
-        return LAST_STEPS_COST + (boxes == 0 ? 0 : HOP_COST + per_box * float(boxes));
+        return urgency * URGENT_LAST_STEPS_COST + (1 - urgency) * LAST_STEPS_COST + (boxes == 0 ? 0 : HOP_COST + per_box * float(boxes));
     }
 
     void offer(int node, float cost, int parent, int edge) {
@@ -459,11 +496,10 @@ class router {
     std::vector<node_state> states;
     paths timing;
     hold shortest;
-    std::vector<net> nets;
+    std::vector<net> nets, best;
     std::vector<sink> sinks;
-    float sharing_cost = FIRST_SHARING_COST;
+    float sharing_cost = 0, goal_ns = INFINITY;
     int passes = 0;
-    bool polished = false;
 
     // Of the search in progress.
     int search = 0, reach = 0;
@@ -479,9 +515,7 @@ class router {
 int main(int argc, char **argv) try {
     std::ios::sync_with_stdio(false);
     router design(argc == 2 ? argv[1] : "");
-    design.negotiate();
-    design.polish();
-    design.negotiate(); // A hastened wire may have made a path too short.
+    design.route_all();
     design.print();
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';
