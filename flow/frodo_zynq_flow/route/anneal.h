@@ -15,6 +15,8 @@ constexpr int AIMED_MOVES = 30, SLICE_MOVES = 10;
 constexpr float LEAVING_STEPS = 2;
 // A slice that holds any flip-flop is closed to all other control sets, so opening one has a price.
 constexpr float OPENING_COST = 1, OPENING_COST_PER_DEGREE = 2;
+// A guest in a second flip-flop is as slow as if its wires were this much longer.
+constexpr float SECOND_FLIP_FLOP_STEPS = 4;
 // A switch box that too many nets enter cannot be routed.
 constexpr float CROWDING_COST = 0.1F;
 constexpr int EASY_PINS = 26;
@@ -216,6 +218,8 @@ class annealer {
         const int clocked = plan.held[at].clocked;
         const int opened = int{clocked - leaving.clocked + coming.clocked > 0} - int{clocked > 0};
         float change = float(opened) * (OPENING_COST + OPENING_COST_PER_DEGREE * temperature);
+        change +=
+            seconds_cost(plan.held[at], leaving, coming) - seconds_cost(plan.held[at], {}, {});
         if (d.sites[at].tile == d.sites[to].tile)
             return change;
         if (const int pins = plan.pins_in_tile[d.sites[at].tile]; d.sites[at].kind <= MEMORY_SLICE)
@@ -228,6 +232,22 @@ class annealer {
             plan.places[id] = onto;
         }
         return change;
+    }
+
+    // The least urgent guests take the second flip-flops.
+    float seconds_cost(const group &held, const group &leaving, const group &coming) {
+        const int seconds =
+            held.first_flip_flops - leaving.first_flip_flops + coming.first_flip_flops - POSITIONS;
+        if (seconds <= 0)
+            return 0;
+        guests.clear();
+        for (const group *g : {&held, &coming})
+            for (const int id : *g)
+                if (d.units[id].is_guest() && std::count(leaving.begin(), leaving.end(), id) == 0)
+                    guests.push_back(urgent.leaving[id]);
+        std::sort(guests.begin(), guests.end());
+        return SECOND_FLIP_FLOP_STEPS *
+               std::accumulate(guests.begin(), guests.begin() + seconds, 0.0F);
     }
 
     static float crowding(int pins) {
@@ -247,5 +267,6 @@ class annealer {
     std::vector<std::vector<link>> links;
     std::vector<branch> outside;
     std::vector<trade> trades;
+    std::vector<float> guests;
     float temperature = 0;
 };

@@ -11,7 +11,8 @@
 // Some units that are, or could be, in one site.
 struct group {
     std::array<int, 2 * POSITIONS> ids;
-    int size = 0, luts = 0, bypasses = 0, clocked = 0, control_set = NONE, pins = 0;
+    int size = 0, luts = 0, bypasses = 0, first_flip_flops = 0, clocked = 0, control_set = NONE,
+        pins = 0;
 
     const int *begin() const { return ids.data(); }
     const int *end() const { return ids.data() + size; }
@@ -39,6 +40,7 @@ struct group {
   private:
     void count(const unit &u, int sign) {
         luts += sign * u.luts, bypasses += sign * u.bypasses, pins += sign * u.pins;
+        first_flip_flops += sign * u.first_flip_flops;
         clocked += u.control_set == NONE ? 0 : sign;
     }
 };

@@ -178,7 +178,7 @@ class Packing:
 
 
 def seat(units: list[Unit]) -> dict[Cell, str]:
-    """The bel of each cell in a site that holds these units."""
+    """The bel of each cell in a site that holds these units. The most urgent come first."""
     bels = {cell: bel for unit in units for bel, cell in unit.others.items()}
     positions = [position for unit in units for position in unit.positions]
     positions += [Position() for _ in LETTERS[len(positions) :]]

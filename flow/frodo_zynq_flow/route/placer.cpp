@@ -1,5 +1,6 @@
 // Places units on a 7-series grid: spreads them, puts each into a site, and anneals. slices.py
-// writes the problem to standard input, and reads each unit's site from standard output.
+// writes the problem to standard input, and reads each unit's site and urgency from standard
+// output.
 #include <cstdlib>
 
 #include "anneal.h"
@@ -29,8 +30,8 @@ bool place(design &d, dice &random) {
         if (!plan.fill(global.places, opening_steps))
             continue;
         annealer(d, plan, urgent, random).anneal();
-        for (const int at : plan.site_of)
-            std::cout << at << '\n';
+        for (int id = 0; id < d.count(); id++)
+            std::cout << plan.site_of[id] << ' ' << urgent.leaving[id] << '\n';
         return true;
     }
     return false;

@@ -20,7 +20,7 @@ constexpr float HURRIED_SHARE = 0.88F; // a connection is routed again for its s
 constexpr int HURRYING_PASSES = 30, MOST_PASSES = 600, POLISHING_PASSES = 4;
 // Once all is routed, the longest paths take wires from the others, and that is negotiated again.
 // The best of these rounds is kept.
-constexpr int ROUNDS = 5, HURRYING_PASSES_IN_A_ROUND = 14;
+constexpr int ROUNDS = 16, HURRYING_PASSES_IN_A_ROUND = 14;
 constexpr float ROUND_SHARING_COST = 0.5F, ROUND_GROWTH = 1.4F, ROUND_GAIN_NS = 0.12F;
 // A connection grows more urgent each time that it misses the round's goal.
 constexpr float BLAME_PER_NS = 10, BLAME_MEMORY = 0.98F;
@@ -50,19 +50,21 @@ class router {
     }
 
     void route_all() {
-        negotiate(FIRST_SHARING_COST, SHARING_GROWTH, HURRYING_PASSES);
         float shortest_ns = INFINITY;
-        for (int round = 0; round <= ROUNDS; round++) {
-            if (round > 0)
-                negotiate(ROUND_SHARING_COST, ROUND_GROWTH, HURRYING_PASSES_IN_A_ROUND);
+        bool routed = negotiate(FIRST_SHARING_COST, SHARING_GROWTH, HURRYING_PASSES);
+        for (int round = 1; routed; round++) {
             polish();
-            negotiate(MOST_SHARING_COST, 1, 0); // A hastened wire may have made a path too short.
-            if (timing.longest < shortest_ns)
+            // A hastened wire may have made a path too short.
+            if (negotiate(MOST_SHARING_COST, 1, 0) && timing.longest < shortest_ns)
                 shortest_ns = timing.longest, best = nets;
-            goal_ns = shortest_ns - ROUND_GAIN_NS;
             std::cerr << "Routing: round " << round << " of " << ROUNDS << ", longest path about "
-                      << timing.longest << " ns\n";
+                      << shortest_ns << " ns\n";
+            goal_ns = shortest_ns - ROUND_GAIN_NS;
+            routed = round < ROUNDS &&
+                     negotiate(ROUND_SHARING_COST, ROUND_GROWTH, HURRYING_PASSES_IN_A_ROUND);
         }
+        if (best.empty())
+            throw std::runtime_error("The design is too crowded to route.");
     }
 
     void print() const {
@@ -74,7 +76,8 @@ class router {
     }
 
   private:
-    void negotiate(float first_cost, float growth, int hurrying_passes) {
+    // Returns whether it came to an end, with no node shared and no path too short.
+    bool negotiate(float first_cost, float growth, int hurrying_passes) {
         ways.sharing_cost = first_cost;
         for (int pass = 1; pass <= MOST_PASSES; pass++) {
             passes++;
@@ -93,10 +96,10 @@ class router {
                           << early << " too short, longest path about " << timing.longest
                           << " ns\n";
             if (shared == 0 && early == 0)
-                return;
+                return true;
             ways.sharing_cost = std::min(ways.sharing_cost * growth, MOST_SHARING_COST);
         }
-        throw std::runtime_error("The design is too crowded to route.");
+        return false;
     }
 
     // Tries the longest paths again on the wires that are still free.

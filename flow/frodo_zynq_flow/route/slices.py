@@ -126,8 +126,9 @@ def choose_bels(sites: list[Site], cells: list[Cell], program: str, seed: int) -
     packing = Packing(cells, sum(site.kind == BLOCK_RAM for site in sites))
     lines = packed.solve([program], [(seed,), *problem(sites, packing)])
     held = defaultdict(list)
-    for unit, line in zip(packing.units, lines, strict=True):
-        held[int(line)].append(unit)
+    placed = zip(packing.units, map(str.split, lines), strict=True)
+    for unit, (site, _) in sorted(placed, key=lambda each: -float(each[1][1])):
+        held[int(site)].append(unit)
     return {
         cell: sites[number].bels.get(bel, f"{sites[number].name}.{bel}")
         for number, units in held.items()

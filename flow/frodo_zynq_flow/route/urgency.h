@@ -20,6 +20,7 @@ constexpr float MEMORY = 0.95F;
 class urgency {
   public:
     std::vector<float> weights; // of each wire, against 1 for a wire's length alone
+    std::vector<float> leaving; // the sum of those that each unit drives
 
     explicit urgency(design &placed) : weights(placed.wires.size()), d(placed) {}
 
@@ -42,6 +43,7 @@ class urgency {
         }
         deal(ends);
         std::vector<float> through(shares.size());
+        leaving.assign(d.units.size(), 0);
         for (size_t i = flows.size(); i-- > 0;) {
             const connection &c = connections[i];
             if (!c.ends_path)
@@ -50,6 +52,7 @@ class urgency {
             through[c.from] += flows[i];
             const float kept = weights[i] < NEGLIGIBLE ? 0 : MEMORY * weights[i];
             weights[i] = kept + (1 - MEMORY) * std::min(flows[i], MOST_ON_A_WIRE);
+            leaving[d.wires[i].from] += weights[i];
         }
     }
 
