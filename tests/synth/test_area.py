@@ -5,7 +5,7 @@ import pytest
 from frodo_zynq_flow import synth
 
 # A little above what is reached, since ABC's result moves by a percent with any change.
-LIMITS = {"lut": 11_100, "ff": 15_550, "slices": 3200, "dsp": 32, "bram36": 13, "logic_ns": 3.5}
+LIMITS = {"lut": 11_200, "ff": 15_250, "slices": 2950, "dsp": 32, "bram36": 13, "logic_ns": 3.1}
 KECCAK_STATE_BITS = 1600
 VENDOR_REPORT = """\
 | Tool Version : Vivado v.2022.1
@@ -32,8 +32,8 @@ def test_it_fits_its_part(report):
 
 
 def test_a_keccak_lane_spends_no_lut_on_enables_and_resets(report):
-    """One more LUT for each bit of its state or its buffer would break this."""
-    assert KECCAK_STATE_BITS < report["processes"]["keccak_lane_1"]["lut"] < 3300
+    """One more LUT for each bit of its state or buffer would break this, as would lost pairs."""
+    assert KECCAK_STATE_BITS < report["processes"]["keccak_lane_1"]["lut"] < 2800
 
 
 def test_the_breakdown_adds_up_to_the_netlist(report):
