@@ -16,6 +16,6 @@ struct Failure : std::runtime_error {
 
 void require_programmed_fabric(const std::string &state_file);
 
-// Runs FCLK0 at `mhz`, or else as it was set but no faster than the slowest shipped bitstream.
+// Runs FCLK0 at `mhz`, or else as it was set but no faster than every default build allows.
 // Returns its rate in Hz. `root` holds dev/mem and the device tree.
 uint32_t start_clock(const std::string &root, std::optional<double> mhz);

@@ -1,7 +1,7 @@
 include(../../cmake/overlay.cmake)
 set(FZ_UART 0 CACHE STRING "The board's console: UART 0 on a PYNQ-Z2, and 1 on most others")
 set(FZ_CPU_MHZ 650 CACHE STRING "The processor's clock: 650 on a PYNQ-Z2, and 667 on most others")
-set(FZ_FABRIC_MHZ "" CACHE STRING "The bitstream's clock; if empty, that of the slowest shipped one")
+set(FZ_FABRIC_MHZ "" CACHE STRING "The bitstream's clock; if empty, one that suits every default build")
 if(NOT FZ_FABRIC_MHZ)
   set(FZ_FABRIC_MHZ ${FZ_SLOWEST_MHZ})
 endif()
