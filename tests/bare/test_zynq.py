@@ -9,7 +9,7 @@ from frodo_zynq_setup import tools
 from frodo_zynq_sim import bare
 from frodo_zynq_sim.qemu import Machine
 
-CLOCK_KHZ = int(1000 * min(board.clock_mhz for board in boards.load()))
+CLOCK_KHZ = int(1000 * boards.slowest_clock_mhz())
 
 
 def test_every_partition_is_official_and_a_timeout_is_recovered_from():

@@ -85,9 +85,11 @@ def judge(bits, part, combine):
     return +illegal, judged, left.sum()
 
 
-@pytest.mark.parametrize("part", ["xc7z010", "xc7z020"])
-def test_every_field_has_a_legal_code(combine, part):
-    illegal, judged, left = judge(logic_bits(shipped.for_part(part)), part, combine)
+@pytest.mark.parametrize(
+    ("part", "fabric"), [("xc7z010", "z7010"), ("xc7z010", "z7010-kem"), ("xc7z020", "z7020")]
+)
+def test_every_field_has_a_legal_code(combine, part, fabric):
+    illegal, judged, left = judge(logic_bits(shipped.for_part(part, fabric)), part, combine)
     assert not illegal
     assert judged > 200_000
     assert left < 10  # In tiles of other kinds: the part's required features, and each row's ends.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from frodo_zynq import boards
 from frodo_zynq._abi import Constant
 from frodo_zynq.errors import InputError, ToolError
 from frodo_zynq.estimate import USUAL
@@ -162,7 +163,8 @@ def test_profile_adds_the_fabric(offload, jobs):
     for profile in a9.profile("FrodoKEM-640-SHAKE", "z7010", offload).values():
         low, high = profile.latency_ms
         assert profile.jobs == jobs
-        assert 0 < profile.fabric_cycles / 100e3 < low - profile.instructions / 667e3
+        fabric_ms = profile.fabric_cycles / boards.clock_mhz("z7010") / 1000
+        assert 0 < fabric_ms < low - profile.instructions / 667e3
         assert low < high
 
 
