@@ -102,7 +102,9 @@ def _simulate(fabric: fabrics.Fabric, algorithm: Algorithm) -> tuple[Measurement
         # The product alone is the only figure that Trivium has, since the KEM never uses it.
         kernels = Kernels(device)
         secret = np.zeros((SECRET_ROWS, algorithm.n), np.int16)
-        kernels.a_times_s(bytes(SEED_BYTES), secret, generator=fabric.generator)
+        has_it = algorithm.generator in device.info.generators and fabric.generator != "trivium"
+        generator = algorithm.generator if has_it else fabric.generator
+        kernels.a_times_s(bytes(SEED_BYTES), secret, generator=generator)
         assert kernels.profile
         return measured, kernels.profile.fabric_cycles
 

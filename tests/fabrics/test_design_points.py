@@ -73,10 +73,10 @@ def test_a_narrow_product_is_within_2_percent_of_the_papers(multipliers):
     ("fabric", "algorithm", "limit"),
     [
         ("z7020-aes", "FrodoKEM-640-AES", 33_600),
-        ("z7020-aes", "FrodoKEM-640-SHAKE", 38_600),
+        ("z7020-aes", "FrodoKEM-640-SHAKE", 34_000),
         ("z7020-aes", "FrodoKEM-976-SHAKE", 84_400),
         ("z7020-aes", "FrodoKEM-1344-SHAKE", 148_400),
-        ("nodsp", "FrodoKEM-640-SHAKE", 69_400),
+        ("nodsp", "FrodoKEM-640-SHAKE", 69_000),
         ("tiny", "FrodoKEM-640-SHAKE", 833_600),
     ],
 )

@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         print("\nproduct is A S alone, from the fabric's own generator.")
     for point in points:
         if point.fits is False:
-            say(f"{point.name} does not fit an {point.fabric.part} beside the DMA")
+            say(f"{point.name} does not fit an {point.fabric.part} beside AMD's DMA")
         slow_logic.warn(point.name, point.synthesis, point.measured.clock_mhz)
     return 0
 
