@@ -1,6 +1,6 @@
 # Made from overlay/boards.ini and design.ini by `make save-includes`. Do not edit.
 
-set INI_CHECKSUM 185151572
+set INI_CHECKSUM 1591846354
 
 set IO_PLL_MHZ 1000
 set MIN_DIVISOR 4
@@ -15,7 +15,7 @@ set BOARDS {
         memory_mib 512
         fabric z7020
         clock_mhz 100
-        seed 1
+        seed 2
     }
     pynq-z2 {
         name pynq-z2
@@ -25,7 +25,7 @@ set BOARDS {
         memory_mib 512
         fabric z7020
         clock_mhz 100
-        seed 1
+        seed 2
     }
     zybo-z7-10 {
         name zybo-z7-10
