@@ -16,12 +16,13 @@ struct verdict {
     bool matches, differs;
 
     bool rejects(const move_order &move) const {
-        return (move.rejects_implicitly() && !matches) || (move.part == K && differs);
+        return (move.rejects_implicitly() && !matches) || (move.part == int{K} && differs);
     }
 
     void note(const move_order &move, bool same, bool last) {
 #pragma HLS INLINE
-        const bool recalls_ciphertext = move.has(ERASING) && (move.part == C1 || move.part == C2);
+        const bool recalls_ciphertext =
+            move.has(ERASING) && (move.part == int{C1} || move.part == int{C2});
         matches = move.has(FROM_DECODER) || (matches && (same || !move.compares()));
         differs = differs || (recalls_ciphertext && !same);
         if (move.rejects_implicitly() && last) {

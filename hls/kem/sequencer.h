@@ -54,7 +54,7 @@ inline move_order move_order_of(const kem_step &step, set_id set, reply_length w
 #pragma HLS INLINE
     move_order order = {};
     order.path = step.path;
-    order.part = step.part;
+    order.part = int{step.part};
     order.address = address_of(step.part);
     order.words = words;
     order.set = set;

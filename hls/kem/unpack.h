@@ -42,14 +42,14 @@ inline void kem_unpack(hls::stream<packed_word> &packed, unpacked_stream lanes[L
     const word shifted = ap_uint<60>(both >> 4 * phase.to_int()).to_uint64();
     const word entries = shifts ? split_entries<15>(shifted) : split_entries<16>(bits);
     part = has_enough ? part : in.part;
-    const int at = in.first || part != B ? 0 : place.to_int();
+    const int at = in.first || part != int{B} ? 0 : place.to_int();
     place = at == NARROW_WORDS * LANES - 1 ? 0 : at + 1;
-    if (part == C2) {
+    if (part == int{C2}) {
         not_c.write(~entries);
     }
 deal_words:
     for (int lane = 0; lane < LANES; lane++) {
-        if (part != C2 && at / NARROW_WORDS == lane) {
+        if (part != int{C2} && at / NARROW_WORDS == lane) {
             lanes[lane].write(entries);
         }
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from frodo_zynq import Device, FrodoKEM, SoftwareFallbackWarning, fabrics
+from frodo_zynq import Device, FrodoKEM, SoftwareFallbackWarning, boards, fabrics
 from frodo_zynq_flow.lower import kernel_verilog
 from frodo_zynq_setup import tools
 from tests.model import ALGORITHMS
@@ -141,8 +141,9 @@ def test_a_waveform_is_small_in_real_time_and_not_overwritten(cli):
     waveform = Path("a wave.vcd").read_text()
     assert len(waveform) < 50e6
     assert re.search(r"\$timescale\s+1ns", waveform)
-    assert "\n#5\n" in waveform
-    assert all(name in waveform for name in ("request_TDATA", "rows_0_push", "first_done"))
+    thousand_cycles_ns = int(1e6 / boards.clock_mhz("z7010"))
+    assert f"\n#{thousand_cycles_ns}\n" in waveform
+    assert all(name in waveform for name in ("request_TDATA", "rows_1_push", "first_done"))
     assert "data_8_r" not in waveform
     assert "--force" in cli(line).refusal
 

@@ -74,7 +74,7 @@ def test_an_altered_sampler_runs_without_the_self_test_but_serves_no_kem(tmp_pat
     sampler = shutil.copytree(csim.HLS, tmp_path / "hls") / "hash" / "sampler.h"
     sampler.write_text(sampler.read_text().replace("(random & 1) != 0", "(random & 1) == 0"))
     monkeypatch.setattr(csim, "HLS", tmp_path / "hls")
-    monkeypatch.setattr(csim, "_KERNEL", sampler.with_name("frodo_kernel.cpp"))
+    monkeypatch.setattr(csim, "_KERNEL", tmp_path / "hls" / "frodo_kernel.cpp")
     with pytest.raises(SelfTestError, match="sampler"):
         Device("csim", "tiny")
     with Device("csim", "tiny", self_test=False) as device:
